@@ -2,7 +2,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 READY := .venv/ready
 
-.PHONY: demo test browser lint audit bench check-install check-containers lock
+.PHONY: demo test browser lint audit bench check-faults check-install check-containers lock
 
 $(READY): pyproject.toml requirements-dev.txt
 	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "Python 3.11 or newer is needed: make PYTHON=python3.11")'
@@ -38,6 +38,9 @@ audit: $(READY)
 
 bench: $(READY)
 	for benchmark in benchmarks/*.py; do $(BIN)/python $$benchmark || exit; done
+
+check-faults: $(READY) browser
+	$(BIN)/pytest checks --numprocesses auto
 
 # Needs a Docker engine.
 check-containers: $(READY)

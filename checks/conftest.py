@@ -1,0 +1,3 @@
+"""Checks that are too long for CI. They share the tests' fixtures."""
+
+from tests.conftest import *  # noqa: F403
