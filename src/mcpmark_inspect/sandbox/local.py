@@ -79,7 +79,9 @@ class LocalSession:
         invocation = environment.verifier()
         if self._service.reads_transcript:
             messages = folder / "messages.json"
-            await anyio.Path(messages).write_text(json.dumps(list(transcript)), encoding="ascii")
+            await anyio.to_thread.run_sync(
+                lambda: messages.write_bytes(json.dumps(list(transcript)).encode())
+            )
             variables = {**invocation.variables, "MCP_MESSAGES": str(messages)}
             invocation = dataclasses.replace(invocation, variables=variables)
         verdict = await run_verifier(self._service, self.launch, invocation, folder)

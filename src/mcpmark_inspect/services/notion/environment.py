@@ -37,7 +37,8 @@ class NotionEnvironment(Environment):
 
     async def start(self) -> None:
         self._snapshot = await anyio.to_thread.run_sync(read_snapshot, Path(self.launch.state))
-        app = await self._live_app() if self.launch.backend == "live" else self._local_app()
+        is_live = self.launch.backend == "live"
+        app = await (self._live_app() if is_live else anyio.to_thread.run_sync(self._local_app))
         self.url = await self._resources.enter_async_context(serving(app))
 
     def server(self) -> Invocation:

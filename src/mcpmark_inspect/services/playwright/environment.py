@@ -91,9 +91,7 @@ class PlaywrightEnvironment(Environment):
 
     async def probe(self) -> None:
         await anyio.to_thread.run_sync(self.place.probe)
-        with self._faults.open("rb") as file:
-            if faults := file.read(_MOST_FAULT_BYTES).decode(errors="replace").strip():
-                raise HarnessFault(faults)
+        await anyio.to_thread.run_sync(self._probe_browser)
 
     async def stop(self) -> None:
         try:
@@ -111,6 +109,11 @@ class PlaywrightEnvironment(Environment):
         if self._confinement is Confinement.JAIL:
             self._installations = server.installations(self._chromium)
         self._faults.touch()
+
+    def _probe_browser(self) -> None:
+        with self._faults.open("rb") as file:
+            if faults := file.read(_MOST_FAULT_BYTES).decode(errors="replace").strip():
+                raise HarnessFault(faults)
 
     def _place(self, state: dict[str, Any]) -> Place:
         if state["kind"] == "site":

@@ -7,6 +7,7 @@ import sys
 import tempfile
 import time
 from collections.abc import Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from typing import Any
 
@@ -49,10 +50,12 @@ reader=$!
 wait $server
 kill $reader 2>/dev/null
 """
+# A jail ends with the thread that started it, and this one lasts as long as the process.
+_STARTER = ThreadPoolExecutor(1, thread_name_prefix="mcpmark-postgres")
 
 
 class Cluster:
-    """All but `launch` may block, so call them in a thread."""
+    """Its methods block, so call them in a thread."""
 
     def __init__(
         self, installation: Installation, confinement: Confinement, folder: Path, hidden: Sequence[Path] = ()
@@ -87,10 +90,11 @@ class Cluster:
             raise self._fault(f"{program} failed")
 
     def launch(self, **settings: str) -> None:
-        """Call it in a thread that outlives the server: a jail ends with the thread that started it."""
         flags = [word for name, value in (_SETTINGS | settings).items() for word in ("-c", f"{name}={value}")]
         server = [str(self.installation.bin / "postgres"), "-D", str(self.data), *flags]
-        self._process = self._spawn(["/bin/sh", "-c", _WATCHDOG, "watchdog", *server])
+        self._process = _STARTER.submit(
+            self._spawn, ["/bin/sh", "-c", _WATCHDOG, "watchdog", *server]
+        ).result()
 
     def wait_until_ready(self) -> None:
         deadline = time.monotonic() + _START_SECONDS

@@ -54,7 +54,8 @@ class PostgresEnvironment(Environment):
     async def start(self) -> None:
         kind = await run_sync(self._copy_template)
         # A world's plans must not depend on when statistics happen to be renewed.
-        self._cluster.launch(**({"autovacuum": "off"} if kind is Kind.WORLD else {}))
+        settings = {"autovacuum": "off"} if kind is Kind.WORLD else {}
+        await run_sync(lambda: self._cluster.launch(**settings))
         await run_sync(self._set_up_roles)
         listener = socket.create_server(("127.0.0.1", 0))
         self._port = listener.getsockname()[1]
