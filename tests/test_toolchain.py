@@ -1,12 +1,18 @@
+import hashlib
 import json
+import os
 import subprocess
 import sys
+import time
 
 import pytest
+from click.testing import CliRunner
 
-from mcpmark_inspect import SetupError, filesystem, noop
-from mcpmark_inspect.cache import cached
+from mcpmark_inspect import SetupError, cache, filesystem, noop
+from mcpmark_inspect.cache import cached, file_sha256
+from mcpmark_inspect.cli.doctor import doctor
 from mcpmark_inspect.toolchain.node import NODE
+from mcpmark_inspect.toolchain.postgres import require_postgres
 from mcpmark_inspect.toolchain.python import python_with
 from tests.support.suite import command, score, zip_of
 
@@ -94,3 +100,72 @@ def test_doctor_names_what_is_missing_and_its_mend(bare_path, flags, name, mend)
     (missing,) = [need for need in json.loads(result.stdout)["needs"] if need["blocking"]]
     assert (result.returncode, missing["name"]) == (1, name)
     assert mend in missing["mend"]
+
+
+STARTED = """
+import sys
+from pathlib import Path
+from mcpmark_inspect.toolchain.node import NODE
+from mcpmark_inspect.toolchain.postgres import require_postgres
+
+sys.addaudithook(lambda event, details: event == "subprocess.Popen" and print(Path(details[0]).name))
+print(NODE.require().version) if sys.argv[1] == "node" else require_postgres()
+"""
+
+
+def in_a_new_run(what):
+    """The names of the programs that a search starts, and then Node's version."""
+    return subprocess.check_output([sys.executable, "-c", STARTED, what], encoding="utf-8").split()
+
+
+def test_on_a_warm_cache_finding_postgres_starts_no_program_but_doctor_does(own_cache, monkeypatch):
+    with monkeypatch.context() as patch:
+        patch.setenv("MCPMARK_CACHE", str((own_cache / "servers").resolve().parent))
+        folder = require_postgres().bin
+    monkeypatch.setenv("MCPMARK_POSTGRES", str(folder))
+    while time.time() - (folder / "postgres").stat().st_ctime < 3:
+        time.sleep(0.1)
+    assert [in_a_new_run("postgres"), in_a_new_run("postgres")] == [["postgres", "pg_config"], []]
+    CliRunner().invoke(doctor, ["--services", "filesystem"], catch_exceptions=False)
+    assert in_a_new_run("postgres") == ["postgres", "pg_config"]
+
+
+def test_a_version_managers_script_is_asked_in_each_run(bare_path, own_cache, monkeypatch):
+    monkeypatch.setattr(cache, "_SETTLE_SECONDS", -1)
+    program(bare_path, "node", "echo v$CHOSEN.0.0")
+    monkeypatch.setenv("CHOSEN", "22")
+    assert NODE.require().version == "22.0.0"
+    monkeypatch.setenv("CHOSEN", "24")
+    assert in_a_new_run("node") == ["node", "24.0.0"]
+
+
+def test_a_program_that_is_installed_or_upgraded_later_is_noticed(bare_path, own_cache):
+    assert NODE.find() is None
+    program(bare_path, "node", "echo v18.0.0")
+    assert NODE.find() is None
+    program(bare_path, "node", "echo v22.10.0")
+    assert NODE.find().version == "22.10.0"
+
+
+def test_a_large_file_is_hashed_again_only_when_it_has_changed(own_cache, tmp_path, monkeypatch):
+    monkeypatch.setattr(cache, "_SETTLE_SECONDS", -1)
+    digest, readings = hashlib.file_digest, []
+    monkeypatch.setattr(hashlib, "file_digest", lambda *given: readings.append(1) or digest(*given))
+    state = tmp_path / "state"
+    for content in (b"a" * 2**21, b"b" * 2**21):
+        (tmp_path / "new").write_bytes(content)
+        os.utime(tmp_path / "new", (0, 0))
+        (tmp_path / "new").replace(state)
+        assert {file_sha256(state) for _ in range(3)} == {hashlib.sha256(content).hexdigest()}
+    assert len(readings) == 2
+    (record,) = (own_cache / "answers").iterdir()
+    record.write_bytes(record.read_bytes()[:-9])
+    assert file_sha256(state) == hashlib.sha256(content).hexdigest()
+
+
+def test_a_needed_program_whose_install_failed_is_tried_again(bare_path, own_cache, tmp_path):
+    program(bare_path, "micromamba", f"echo >>{tmp_path}/asked; exit 1")
+    for _ in range(2):
+        with pytest.raises(SetupError, match="Could not install nodejs"):
+            NODE.require()
+    assert (tmp_path / "asked").read_text(encoding="utf-8") == "\n\n"

@@ -1,14 +1,25 @@
 """The cache folder. An entry is either whole or absent, however many runs share it."""
 
+import contextlib
 import hashlib
+import json
 import os
 import shutil
+import time
 from collections.abc import Callable, Iterable
 from pathlib import Path
+from typing import TypeVar, cast
 
 from mcpmark_inspect.errors import SetupError
 from mcpmark_inspect.progress import say
 from mcpmark_inspect.settings import setting
+
+_Answer = TypeVar("_Answer", str, str | None)
+
+_ANSWERS = "answers"
+# File times are this coarse on some disks, so a second change within it may leave no trace.
+_SETTLE_SECONDS = 2
+_QUICK_TO_HASH = 2**20
 
 
 def cache_root() -> Path:
@@ -61,9 +72,40 @@ def cached(name: str, make: Callable[[Path], object], *, relocatable: bool = Tru
     return entry
 
 
+def file_stamp(path: Path) -> str:
+    """It differs once the file has been written or replaced, even with its time of modification kept."""
+    status = path.stat()
+    return f"{status.st_ino} {status.st_size} {status.st_mtime_ns} {status.st_ctime_ns}"
+
+
+def remembered(path: Path, question: str, find_out: Callable[[], _Answer]) -> _Answer:
+    """Something about a file that is costly to find out, kept until the file changes. `None` is not kept.
+
+    It only saves time, so a record that cannot be read or written is done without.
+    """
+    name = hashlib.sha256(os.fsencode(f"{path.absolute()}\0{question}")).hexdigest()[:24]
+    record, stamp = cache_root() / _ANSWERS / name, file_stamp(path)
+    with contextlib.suppress(OSError, ValueError, KeyError, TypeError):
+        return cast(_Answer, json.loads(record.read_bytes())[stamp])
+    has_settled = time.time() - path.stat().st_ctime > _SETTLE_SECONDS
+    answer = find_out()
+    if answer is not None and has_settled:
+        with contextlib.suppress(OSError):
+            record.parent.mkdir(exist_ok=True)
+            record.write_text(json.dumps({stamp: answer}), encoding="ascii")
+    return answer
+
+
+def forget_answers() -> None:
+    shutil.rmtree(cache_root() / _ANSWERS, ignore_errors=True)
+
+
 def file_sha256(path: Path) -> str:
-    with path.open("rb") as file:
-        return hashlib.file_digest(file, "sha256").hexdigest()
+    def digest() -> str:
+        with path.open("rb") as file:
+            return hashlib.file_digest(file, "sha256").hexdigest()
+
+    return digest() if path.stat().st_size < _QUICK_TO_HASH else remembered(path, "SHA-256", digest)
 
 
 def files_sha256(root: Path, files: Iterable[Path]) -> str:

@@ -6,7 +6,7 @@ import sys
 
 import click
 
-from mcpmark_inspect.cache import cache_root
+from mcpmark_inspect.cache import cache_root, forget_answers
 from mcpmark_inspect.catalog.tree import is_downloaded
 from mcpmark_inspect.cli.flags import json_flag, print_json, run_flags
 from mcpmark_inspect.options import VERIFIED_REVISION, parse_options
@@ -21,6 +21,8 @@ from mcpmark_inspect.services.registry import load_service, runnable_services
 def doctor(as_json: bool, **flags: str | None) -> None:
     """Show what is missing, and the command that mends it. It installs nothing."""
     options = parse_options(**flags)
+    # A program that has lost a library is the same file as before, and only starting it shows that.
+    forget_answers()
     needs = [_cache()]
     if options.sandbox_type == "host":
         for name in options.services or runnable_services():

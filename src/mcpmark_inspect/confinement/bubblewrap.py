@@ -5,9 +5,8 @@ import subprocess
 import sys
 from pathlib import Path
 
-from mcpmark_inspect.cache import cache_root
 from mcpmark_inspect.errors import SetupError
-from mcpmark_inspect.toolchain.programs import Found, Program, conda_client
+from mcpmark_inspect.toolchain.programs import Program, conda_client, conda_environment
 
 BUBBLEWRAP = Program(
     name="bwrap",
@@ -30,17 +29,14 @@ def jail_problem() -> str | None:
     """Why there can be no jail here, with the mend. It installs bubblewrap if it can."""
     if sys.platform != "linux":
         return "The jail needs Linux."
-    found = BUBBLEWRAP.find() or _install(cache_root(), conda_client())
+    found = BUBBLEWRAP.find()
+    if found is None and conda_client():
+        try:
+            conda_environment([BUBBLEWRAP.conda_package], mend=BUBBLEWRAP.mend, try_once=True)
+        except SetupError as error:
+            return f"bubblewrap was not found. {error}"
+        found = BUBBLEWRAP.find()
     return refusal(found.path) if found else f"bubblewrap was not found. {BUBBLEWRAP.mend}"
-
-
-@functools.cache
-def _install(cache: Path, client: str | None) -> Found | None:
-    """Tried once with each client, so that a machine with no network does not try in each sample."""
-    try:
-        return BUBBLEWRAP.require()
-    except SetupError:
-        return None
 
 
 @functools.cache

@@ -17,6 +17,7 @@ from mcpmark_inspect.resources import DATA, PACKAGE
 from mcpmark_inspect.services import Launch
 from mcpmark_inspect.services.registry import load_service
 from mcpmark_inspect.settings import setting
+from mcpmark_inspect.toolchain.docker import docker_succeeds
 from mcpmark_inspect.toolchain.installer import install
 
 
@@ -28,9 +29,9 @@ def docker_problem() -> str | None:
     """What stands in the way of using Docker, with its mend."""
     if shutil.which("docker") is None:
         return "Docker is not installed. Install Docker Engine 24.0.6 or newer, or use sandbox_type=host."
-    if not _docker_succeeds("info"):
+    if not docker_succeeds("info"):
         return "No Docker engine answers `docker info`. Start one, or use sandbox_type=host."
-    if not _docker_succeeds("compose", "version"):
+    if not docker_succeeds("compose", "version"):
         return "Docker Compose is missing. Install its plugin, or use sandbox_type=host."
     return None
 
@@ -74,7 +75,7 @@ def build_image(launch: Launch) -> str:
     image = _image_name(launch)
     if problem := docker_problem():
         raise SetupError(problem)
-    if _docker_succeeds("image", "inspect", image):
+    if docker_succeeds("image", "inspect", image):
         return image
     command = ["docker", "build", "--tag", image, "--file", f"sandboxes/{launch.service}/Dockerfile", "."]
     if base := setting("MCPMARK_BASE_IMAGE"):
@@ -138,13 +139,3 @@ def _run_showing_output(command: list[str], cwd: Path) -> None:
             "The image could not be built; Docker's output is above. The build needs its base image and "
             "the network: see MCPMARK_BASE_IMAGE and MCPMARK_BUILD_NETWORK."
         )
-
-
-def _docker_succeeds(*arguments: str) -> bool:
-    try:
-        return (
-            subprocess.run(["docker", *arguments], capture_output=True, timeout=60, check=False).returncode
-            == 0
-        )
-    except subprocess.TimeoutExpired:
-        return False

@@ -1,9 +1,7 @@
 """Finding PostgreSQL: the setting's, else the official image's version if it can be had, else any."""
 
 import functools
-import re
 import shutil
-import subprocess
 from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
@@ -11,6 +9,7 @@ from pathlib import Path
 from mcpmark_inspect.errors import SetupError
 from mcpmark_inspect.progress import say
 from mcpmark_inspect.settings import setting
+from mcpmark_inspect.toolchain.answers import answer_of
 from mcpmark_inspect.toolchain.programs import conda_client, conda_environment, conda_installed, version_of
 
 OFFICIAL_MAJOR = 17
@@ -63,34 +62,34 @@ def find_postgres() -> Installation | None:
             )
         return found
     return max(
-        filter(None, map(_examine, _candidates())),
+        filter(None, map(_examine, dict.fromkeys(_candidates()))),
         key=lambda one: (one.is_like_official, one.has_pgvector, one.major == OFFICIAL_MAJOR, one.major),
         default=None,
     )
 
 
 def would_install(found: Installation | None) -> bool:
-    return not (setting("MCPMARK_POSTGRES") or (found and found.is_like_official)) and bool(conda_client())
+    return not ((found and found.is_like_official) or setting("MCPMARK_POSTGRES")) and bool(conda_client())
 
 
 def require_postgres() -> Installation:
     found = find_postgres()
-    if would_install(found) and conda_installed(_CONDA_PACKAGES) is None and not _failed_installs:
+    if would_install(found) and conda_installed(_CONDA_PACKAGES) is None:
         try:
-            conda_environment(_CONDA_PACKAGES, mend=MEND)
+            conda_environment(_CONDA_PACKAGES, mend=MEND, try_once=found is not None)
         except SetupError as error:
             if found is None:
                 raise
-            _failed_installs.append(error)
-            say(f"Warning: {error}\nGoing on with {found}.")
+            _warn_once(f"{error}\nGoing on with {found}.")
         found = find_postgres()
     if found is None:
         raise SetupError(f"PostgreSQL {LEAST_MAJOR} or newer was not found. {MEND}")
     return found
 
 
-# So that a machine with no network tries once in a run, not once in each sample.
-_failed_installs: list[SetupError] = []
+@functools.cache
+def _warn_once(warning: str) -> None:
+    say(f"Warning: {warning}")
 
 
 def _candidates() -> Iterator[Path]:
@@ -103,14 +102,10 @@ def _candidates() -> Iterator[Path]:
 
 
 def _examine(folder: Path) -> Installation | None:
-    return _describe(folder) if all((folder / name).is_file() for name in _PROGRAMS) else None
-
-
-@functools.cache
-def _describe(folder: Path) -> Installation | None:
-    version = version_of(str(folder / "postgres"))
-    if version is None or int(re.split(r"\D", version)[0]) < LEAST_MAJOR:
+    if not all((folder / name).is_file() for name in _PROGRAMS):
         return None
-    command = [str(folder / "pg_config"), "--sharedir"]
-    share = subprocess.run(command, capture_output=True, encoding="utf-8", check=False).stdout.strip()
+    version = version_of(str(folder / "postgres"))
+    if version is None or int(version.split(".")[0]) < LEAST_MAJOR:
+        return None
+    share = answer_of(folder / "pg_config", "--sharedir") or ""
     return Installation(folder, version, Path(share, "extension", "vector.control").is_file())

@@ -1,10 +1,8 @@
 """Programs come from a setting, then from the machine, then from conda-forge."""
 
-import functools
 import os
 import re
 import shutil
-import subprocess
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -12,7 +10,11 @@ from pathlib import Path
 from mcpmark_inspect.cache import cache_root, cached
 from mcpmark_inspect.errors import SetupError
 from mcpmark_inspect.settings import setting
+from mcpmark_inspect.toolchain.answers import answer_of
 from mcpmark_inspect.toolchain.installer import install
+
+_failures: dict[tuple[Path, str], str] = {}
+"""Why a conda client could not make a prefix."""
 
 
 @dataclass(frozen=True)
@@ -39,10 +41,10 @@ class Program:
                     f"{self.setting} is {chosen!r}, which is not {self._need}. Correct it or unset it."
                 )
             return found
-        from_conda = conda_installed([self.conda_package])
-        if (found := self._examine(shutil.which(self.name))) or from_conda is None:
+        if found := self._examine(shutil.which(self.name)):
             return found
-        return self._examine(str(from_conda / "bin" / self.name))
+        from_conda = conda_installed([self.conda_package])
+        return self._examine(str(from_conda / "bin" / self.name)) if from_conda else None
 
     def require(self) -> Found:
         found = self.find()
@@ -68,15 +70,27 @@ class Program:
         return None
 
 
-def conda_environment(packages: Sequence[str], *, mend: str) -> Path:
-    """The prefix of these packages in the cache, installed first if need be. It needs a `conda_client`."""
+def conda_environment(packages: Sequence[str], *, mend: str, try_once: bool = False) -> Path:
+    """The prefix of these packages in the cache, installed first if need be. It needs a `conda_client`.
+
+    `try_once` is for what a run can go on without: a failure is then repeated from memory, so that a
+    machine with no network does not try in each sample.
+    """
+    name, client = _conda_cache_name(packages), str(conda_client())
+    attempt = (cache_root() / name, client)
 
     def create(prefix: Path) -> None:
         channel = ["--override-channels", "--channel", "conda-forge"]
-        command = [str(conda_client()), "create", "--yes", "--prefix", str(prefix), *channel, *packages]
+        command = [client, "create", "--yes", "--prefix", str(prefix), *channel, *packages]
         install(f"{' and '.join(packages)} from conda-forge", command, mend=mend)
 
-    return cached(_conda_cache_name(packages), create, relocatable=False)
+    if try_once and attempt in _failures and conda_installed(packages) is None:
+        raise SetupError(_failures[attempt])
+    try:
+        return cached(name, create, relocatable=False)
+    except SetupError as error:
+        _failures[attempt] = error.message
+        raise
 
 
 def conda_installed(packages: Sequence[str]) -> Path | None:
@@ -97,11 +111,6 @@ def path_with(folder: Path) -> str:
     return os.pathsep.join([str(folder), os.environ.get("PATH", os.defpath)])
 
 
-@functools.cache
 def version_of(path: str, flags: tuple[str, ...] = ("--version",)) -> str | None:
-    try:
-        result = subprocess.run([path, *flags], capture_output=True, timeout=60, check=True)
-    except (OSError, subprocess.SubprocessError):
-        return None
-    match = re.search(rb"\d+(\.\d+)+", result.stdout)
-    return match[0].decode() if match else None
+    match = re.search(r"\d+(\.\d+)+", answer_of(path, *flags) or "")
+    return match[0] if match else None

@@ -14,7 +14,7 @@ from pathlib import Path
 from psycopg import sql
 
 from mcpmark_inspect.authoring.postgres.baseline import save_baseline
-from mcpmark_inspect.cache import cached, file_sha256
+from mcpmark_inspect.cache import cached, file_sha256, file_stamp
 from mcpmark_inspect.confinement import Confinement
 from mcpmark_inspect.errors import HarnessFault, SetupError
 from mcpmark_inspect.progress import say
@@ -82,7 +82,7 @@ def template_for(
             # The log of the restore can be as large as the data.
             cluster.run("pg_resetwal", "--pgdata", str(cluster.data))
 
-    content = "" if kind is Kind.SCRIPT else _checksum(state, state.stat().st_mtime_ns)
+    content = "" if kind is Kind.SCRIPT else _checksum(state, file_stamp(state))
     return Template(cached(_cache_name(installation, database, content), build))
 
 
@@ -128,7 +128,7 @@ def _cache_name(installation: Installation, name: str, content: str) -> str:
 
 
 @functools.cache
-def _checksum(state: Path, modified: int) -> str:
+def _checksum(state: Path, stamp: str) -> str:
     return file_sha256(state)
 
 

@@ -17,6 +17,7 @@ from mcpmark_inspect.cache import cache_root, cached
 from mcpmark_inspect.errors import SetupError
 from mcpmark_inspect.services.base import Invocation, Need
 from mcpmark_inspect.settings import setting
+from mcpmark_inspect.toolchain.docker import docker_succeeds
 from mcpmark_inspect.toolchain.installer import install
 
 _NAME, _VERSION = "github-mcp-server", "0.15.0"
@@ -76,7 +77,7 @@ def needs() -> list[Need]:
         return [Need(_NAME, "wrongly set", error.message, blocking=True)]
     if binary:
         return [Need(_NAME, f"{_VERSION} at {binary}")]
-    if _docker_succeeds("info"):
+    if docker_succeeds("info"):
         return [Need(_NAME, f"through Docker, from {IMAGE}")]
     return [Need(_NAME, "no binary and no Docker", f"Only the official suites use it. {_MEND}")]
 
@@ -113,9 +114,9 @@ def _version(path: str) -> str | None:
 
 
 def _require_image() -> None:
-    if not _docker_succeeds("info"):
+    if not docker_succeeds("info"):
         raise SetupError(f"GitHub's MCP server needs its binary or Docker, and neither was found. {_MEND}")
-    if not _docker_succeeds("image", "inspect", IMAGE):
+    if not docker_succeeds("image", "inspect", IMAGE):
         install(IMAGE, ["docker", "pull", IMAGE], mend=_MEND)
 
 
@@ -123,11 +124,11 @@ def _copy_from_image(destination: Path) -> None:
     """The binary is static. Outside a container it reaches loopback, whatever kind of engine there is."""
     container = f"mcpmark-{secrets.token_hex(6)}"
     try:
-        copied = _docker_succeeds("create", "--name", container, IMAGE) and _docker_succeeds(
+        copied = docker_succeeds("create", "--name", container, IMAGE) and docker_succeeds(
             "cp", f"{container}:/server/{_NAME}", str(destination)
         )
     finally:
-        _docker_succeeds("rm", container)
+        docker_succeeds("rm", container)
     if not copied or (_runs_linux_programs() and _version.__wrapped__(str(destination)) != _VERSION):
         raise SetupError(f"No {SERVER_VERSION} that runs here could be copied out of {IMAGE}. {_MEND}")
 
@@ -136,12 +137,3 @@ def _docker_settings() -> dict[str, str]:
     """What the client needs to find the user's engine, as a server gets a home of its own."""
     chosen = {name: value for name, value in os.environ.items() if name.startswith("DOCKER_")}
     return {"DOCKER_CONFIG": str(Path.home() / ".docker")} | chosen
-
-
-def _docker_succeeds(*arguments: str) -> bool:
-    try:
-        return not subprocess.run(
-            ["docker", *arguments], capture_output=True, timeout=60, check=False
-        ).returncode
-    except (OSError, subprocess.TimeoutExpired):
-        return False
