@@ -1,8 +1,11 @@
 """Real clients over a real socket: httpx, PyGithub and git."""
 
+import contextlib
+import gzip
 import json
 import threading
 from concurrent.futures import ThreadPoolExecutor
+from http.client import HTTPConnection
 
 import httpx
 import pytest
@@ -155,6 +158,31 @@ def test_link_headers_and_bad_bodies(http, url):
     ):
         assert http.post(f"{REPO}/issues", content=content).status_code == 400
     assert http.post("/acme/kiln.git/git-receive-pack", content=b"nonsense").status_code == 400
+
+
+def test_a_body_past_a_limit_is_refused_unread(api, http, url):
+    before = api.github.fingerprint()
+    for path, limit in [(f"{REPO}/issues", 50 * 2**20), ("/acme/kiln.git/git-receive-pack", 2**30)]:
+        with contextlib.closing(HTTPConnection(url.removeprefix("http://"), timeout=30)) as connection:
+            headers = {"Authorization": f"Bearer {TOKEN}", "Content-Length": limit + 1}
+            connection.request("POST", path, headers=headers)
+            assert f"The limit is {limit:,} bytes" in connection.getresponse().read().decode()
+    assert http.post(f"{REPO}/issues", content=(bytes(2**20) for _ in range(51))).status_code == 413
+    zipped = gzip.compress(bytes(10 * 2**20 + 1), 1)
+    assert http.post("/acme/kiln.git/git-upload-pack", content=zipped).status_code == 413
+    deep = "{viewer" + "{a" * 1500 + "}" * 1501
+    assert "nested too deeply" in http.post("/graphql", json={"query": deep}).text
+    assert api.github.fingerprint() == before
+
+
+def test_a_push_of_a_malformed_object_is_refused(api, url, tmp_path):
+    work = tmp_path / "kiln"
+    git(tmp_path, "clone", remote(url, "acme/kiln"))
+    (work / "tree").write_bytes(b"100644 ..\0" + bytes.fromhex(git(work, "rev-parse", "HEAD:README.md")))
+    tree = git(work, "hash-object", "-w", "-t", "tree", "--literally", "tree").strip()
+    commit = git(work, "commit-tree", tree, "-p", "HEAD", "-m", "Odd").strip()
+    assert "hasDotdot" in git(work, "push", "origin", f"{commit}:main", check=False)
+    assert api.tip("main") == SHAS["tip"]
 
 
 def test_it_can_be_reached_as_a_proxy(url):

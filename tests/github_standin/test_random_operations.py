@@ -1,189 +1,138 @@
-"""Seeded sequences of sound and spoiled requests to every route.
+"""Seeded rounds of sound and spoiled requests, each round with one to every route.
 
-`Api` checks that each answer fits GitHub's description and that a refusal writes nothing. A crash raises.
+No request may crash, a refused one may change nothing, and each REST answer must fit GitHub's description.
 """
 
 import json
-import os
 import random
-import re
-from collections import Counter
-from urllib.parse import quote, urlencode
+from collections import defaultdict
 
 import pytest
 
-from mcpmark_inspect.standins.github.routes import _ROUTES
-from tests.github_standin.support import Api, encode
-from tests.github_standin.world import SHAS, day
+from mcpmark_inspect.services.github.workflows.triggers import start_runs
+from mcpmark_inspect.standins.github import routes, smart_http
+from mcpmark_inspect.standins.github.actions.records import Artifact, Job, Result
+from mcpmark_inspect.standins.github.app import _response
+from mcpmark_inspect.standins.github.call import Reply
+from mcpmark_inspect.standins.github.errors import ApiError
+from mcpmark_inspect.standins.github.instance import Request
+from tests.github_standin import spec
+from tests.github_standin.random_requests import WORKFLOW, Requests, graphql_fields
+from tests.github_standin.support import Api
 
-STEPS = int(os.environ.get("MCPMARK_TEST_GITHUB_STEPS", "700"))
-JUNK = [
-    *(
-        None,
-        True,
-        0,
-        -1,
-        2**70,
-        1.5,
-        [],
-        {},
-        [None],
-        [[]],
-        [{}],
-        {"name": 1},
-        "",
-        " ",
-        "/",
-        ".",
-        "..",
-        "a\0b",
-        "é☃",
-    ),
-    *(
-        "\ud800",
-        "a\nb",
-        "<x>",
-        "x" * 300,
-        "a/" * 200 + "a",
-        "HEAD",
-        "main^9",
-        "main~",
-        "@{",
-        "%",
-        "*",
-        '"',
-        "(",
-        "²",
-    ),
-    *(
-        "0" * 40,
-        "0001-01-01T00:00:00+23:00",
-        "9999-12-31T23:59:59-23:00",
-        ".git",
-        "git~1",
-        "refs/",
-        "a:b:c",
-        "\\",
-    ),
-]
-SEARCHES = [
-    "is:pr",
-    "-label:bug",
-    "OR",
-    "created:>2025",
-    "size:1..*",
-    "in:path",
-    "sort:updated",
-    "kiln",
-    "hash:a",
-]
+GIT = [(service, first) for service in ("git-upload-pack", "git-receive-pack") for first in (True, False)]
+OPERATIONS = {
+    **{f"{route.method} {route.pattern.pattern}": ("rest", route) for route in routes._ROUTES},
+    **{f"/graphql {name}": ("graphql", root, name) for root, name in graphql_fields()},
+    **{f"{service} {'refs' if first else 'pack'}": ("git", service, first) for service, first in GIT},
+}
 
 
-def values(api):
-    """Sound values for each name in a path, query or body."""
-    repo = api.github.state().repositories[0]
-    reviews = [review for issue in repo.issues if issue.pull for review in issue.pull.reviews]
-    records = [*repo.releases, *reviews, *(c for parent in [*repo.issues, *reviews] for c in parent.comments)]
-    branches, people = [*repo.branches, "new", "new/er"], ["me", "ada", "ben", "acme"]
-    files = api.github.files(repo.full_name, "HEAD")
-    paths, shas = [*files, "src", "src/vent.py", "fresh"], [*SHAS.values(), *repo.branches.values()]
-    who = {"name": "N", "email": "n@example.test", "date": day(9)}
-    table = {
-        "number issue": [issue.number for issue in repo.issues],
-        "key in_reply_to": [record.id for record in records] or [1],
-        "sub_issue_id after_id": [issue.id for issue in repo.issues],
-        "name new_name": [*branches, *(f"heads/{name}" for name in branches), "bug", "idea", "ci.yml"],
-        "head base branch default_branch target_commitish": branches,
-        "ref": [*branches, *(f"refs/heads/{name}" for name in branches)],
-        "sha commit_id object base_tree": [*shas, *files.values()],
-        "run_id job_id artifact_id": [1],
-        "parents": [[sha] for sha in shas],
-        "ends": [f"main...{name}" for name in branches],
-        "path folder": paths,
-        "rest": [f"main/{path}" for path in paths],
-        "tree": [
-            api.git("rev-parse", "HEAD:").strip(),
-            *([{"path": p, "mode": "100644", "content": "x"}] for p in paths),
-        ],
-        "content": [encode("one\n"), encode("two\n")],
-        "login owner assignee": people,
-        "assignees reviewers labels names": [[name] for name in people],
-        "title body message commit_title description context": ["Text", "Fixes #1", "closes #5"],
-        "tag tag_name": ["v0.9", "v1", "v2"],
-        "state": ["open", "open", "closed", "success"],
-        "event": ["APPROVE", "COMMENT", "REQUEST_CHANGES"],
-        "merge_method": ["merge", "squash", "rebase"],
-        "line position start_line milestone page per_page": [1, 10, 20],
-        "comments": [[{"path": "src/kiln.py", "line": line, "body": "Hm"}] for line in (10, 20)],
-        "author committer tagger": [who],
-        "since due_on": [day(5)],
-        "sort": ["updated", "comments"],
-        "type": ["commit"],
-        "draft force replace_parent prerelease delete_branch_on_merge": [True, False],
-    }
-    return {name: options for names, options in table.items() for name in names.split()}
+class Runner:
+    """It runs nothing, and leaves some runs unfinished."""
+
+    def __init__(self, actions, dice):
+        self.actions, self.dice = actions, dice
+
+    def start(self, run):
+        now, ending = self.actions.now(), self.dice.choice(["success", "failure", None])
+        job = Job(self.actions.new_id(), "check", "check", [], now, log=["Checked"])
+        run.latest.jobs.append(job)
+        run.artifacts.append(Artifact(self.actions.new_id(), "report", b"PK", now))
+        if ending:
+            run.latest.results["check"] = Result(ending)
+            job.finish(ending, now)
+            run.latest.finish(ending, now)
+
+    def cancel(self, run):
+        run.latest.finish("cancelled", self.actions.now())
 
 
-def spoiled(rng, value):
-    if isinstance(value, dict) and value and rng.random() < 0.9:
-        key = rng.choice(sorted(value))
-        return {**value, key: spoiled(rng, value[key])}
-    if isinstance(value, list) and value and rng.random() < 0.7:
-        return [spoiled(rng, value[0])]
-    return rng.choice(JUNK)
+class Trial:
+    def __init__(self, open_github, seed, monkeypatch):
+        self.dice, self.hooks, self.reached = random.Random(seed), [], set()
+        self.outcomes = defaultdict(set)
+        """By operation: whether it has been accepted, refused or both."""
+        self.github = open_github(listener=self._hear)
+        self.github.actions.runner = Runner(self.github.actions, self.dice)
+        self.api, run = Api(self.github), routes._run
+        monkeypatch.setattr(routes, "_run", lambda *given: self.reached.add(given[1]) or run(*given))
+        self.api.write("main", ".github/workflows/check.yml", WORKFLOW)
+        self.api.write("main", "docs/README.md", "Guides")
+        for number in (4, 5):
+            self.api.post(f"~/pulls/{number}/reviews", body="Hm")
+        for child in self.api.each("id", "~/issues?state=all")[-2:]:
+            self.api.post("~/issues/6/sub_issues", sub_issue_id=child)
+
+    def _hear(self, hook):
+        self.hooks.append(json.dumps(hook.payload))
+        start_runs(self.github, hook)
+
+    def _everything(self):
+        runs = [(run.id, run.attempts, run.artifacts) for run in self.github.actions.runs]
+        return self.github.fingerprint(), repr(runs), len(self.hooks)
+
+    def play(self, rounds):
+        for _ in range(rounds):
+            for name in self.dice.sample(sorted(OPERATIONS), len(OPERATIONS)):
+                self._try(name, *OPERATIONS[name])
+        self.api.git("fsck", "--strict")
+        for number in self.api.each("number", "~/pulls?state=all"):
+            self.api.get(f"~/pulls/{number}")
+
+    def _try(self, name, kind, *details):
+        first, *others = self.github.state().repositories
+        # The first repository must keep its name and stay open to writes, for the other operations.
+        is_drastic = name in (f"{method} {routes._REPO}" for method in ("PATCH", "DELETE"))
+        if is_drastic and not others:
+            self.api.post("~/forks", organization=None)
+            others = self.github.state().repositories[1:]
+        repo = self.dice.choice(others) if is_drastic or (others and self.dice.random() < 0.1) else first
+        made = getattr(Requests(self.dice, self.github, repo, name), kind)(*details)
+        if kind == "git":
+            request = Request(made[0], made[1], "me", made[2])
+        elif kind == "graphql":
+            request = Request("POST", "/graphql", "me", json.dumps(made).encode())
+        else:
+            request = Request(details[0].method, made[0], "me", json.dumps(made[1]).encode(), made[2])
+        before = self._everything()
+        try:
+            reply = self._answer(request, kind)
+            is_refused = reply.status >= 400 or (request.target == "/graphql" and "errors" in reply.body)
+            assert reply.status < 500
+            if is_refused or request.method == "GET":
+                assert self._everything() == before
+        except Exception as error:
+            error.add_note(f"{request.method} {request.target[:500]} {request.body[:3000]}")
+            raise
+        self.outcomes[name].add("refused" if is_refused else "accepted")
+
+    def _answer(self, request, kind):
+        try:
+            reply = smart_http.answer(self.github, request) if kind == "git" else self.github.answer(request)
+        except ApiError as error:
+            reply = Reply(error.status, error.body())
+        _response(reply)
+        if kind == "rest" and not request.accept.endswith(".object"):  # That has a description of its own.
+            spec.check(request.method, request.target, reply.status, reply.body)
+        return reply
 
 
-def request(rng, route, sound):
-    def pick(name, odds):
-        value = rng.choice(sound[name])
-        return spoiled(rng, value) if rng.random() < odds else value
-
-    def parameter(found):
-        return "acme/kiln" if found[1] == "repository" else quote(str(pick(found[1], 0.15)), errors="replace")
-
-    path = re.sub(r"\(\?P<(\w+)>.*?\)", parameter, route.pattern.pattern)
-    path = re.sub(r"\(\?:([\w/]+).*?\)\??", r"\1", path)
-    if route.method != "GET":
-        odds = rng.choice([0, 0, 0.05, 0.3])
-        needed = {
-            "name",
-            "head",
-            "base",
-            "title",
-            "body",
-            "message",
-            "content",
-            "ref",
-            "tree",
-            "tag_name",
-            "path",
-        }
-        return path, {
-            name: pick(name, odds) for name in sound if rng.random() < (0.95 if name in needed else 0.4)
-        }
-    query = {name: pick(name, 0.4) for name in rng.sample(sorted(sound), 6)}
-    query["q"] = " ".join(
-        rng.choice([*SEARCHES, f"closed:{rng.choice(JUNK)}", str(rng.choice(JUNK))]) for _ in "ab"
+def test_a_commit_in_an_unknown_encoding_starts_its_workflows(open_github, monkeypatch):
+    trial = Trial(open_github, 0, monkeypatch)
+    api, tip = trial.api, trial.api.tip("main")
+    odd = api.git(
+        "-c", "i18n.commitEncoding=nothing", "commit-tree", f"{tip}^{{tree}}", "-p", tip, "-m", "Odd"
     )
-    return f"{path}?{urlencode(query, errors='replace')}", None
+    api.post("~/git/refs", ref="refs/heads/odd", sha=odd.strip())
+    api.post("~/pulls", title="Odd", head="odd", base="main")
+    assert trial.github.actions.runs[-1].cause.head_branch == "odd"
 
 
 @pytest.mark.parametrize("seed", [1, 2])
-def test_no_request_crashes_or_corrupts(open_github, seed):
-    rng, statuses = random.Random(seed), Counter()
-    api = Api(open_github(listener=lambda hook: json.dumps(hook.payload)))
-    # Renaming or deleting the repository would leave nothing to try the rest on.
-    routes = [
-        route for route in _ROUTES if route.method == "GET" or not route.pattern.fullmatch("/repos/a/b")
-    ]
-    for step in range(STEPS):
-        if step % 25 == 0:
-            sound = values(api)
-        route = rng.choice(routes)
-        reply = api.reply(route.method, *request(rng, route, sound))
-        json.dumps(None if isinstance(reply.body, bytes) else reply.body)
-        statuses[route.method == "GET", reply.status < 300] += 1
-    assert min(statuses.values()) > STEPS / 20, statuses
-    api.git("fsck", "--strict")
-    for number in api.each("number", "~/pulls?state=all"):
-        api.get(f"~/pulls/{number}")
+def test_no_request_crashes_and_a_refused_one_changes_nothing(open_github, seed, monkeypatch):
+    trial = Trial(open_github, seed, monkeypatch)
+    trial.play(rounds=4)
+    assert trial.reached == set(routes._ROUTES)
+    for outcome in ("accepted", "refused"):
+        assert sum(outcome in found for found in trial.outcomes.values()) > len(OPERATIONS) / 2

@@ -15,7 +15,7 @@ from starlette.types import ASGIApp, Receive, Scope, Send
 
 from . import smart_http
 from .call import Reply
-from .errors import ApiError
+from .errors import ApiError, too_large
 from .instance import Instance, Request
 
 _LARGEST_BODY, _LARGEST_PUSH = 50 * 2**20, 2**30
@@ -86,11 +86,13 @@ def _login(github: Instance, headers: Headers) -> str:
 
 
 async def _read_body(http: HttpRequest, limit: int) -> bytes:
+    if int(http.headers.get("content-length", 0)) > limit:
+        raise too_large(limit)
     content = bytearray()
     async for chunk in http.stream():
         content += chunk
         if len(content) > limit:
-            raise ApiError(413, "Request body is too large.")
+            raise too_large(limit)
     return bytes(content)
 
 

@@ -33,6 +33,10 @@ class Unsupported(ApiError):
         self.what = what
 
 
+def too_large(limit: int) -> ApiError:
+    return ApiError(413, f"Request body is too large. The limit is {limit:,} bytes.")
+
+
 def not_found(message: str = "Not Found") -> ApiError:
     return ApiError(404, message)
 

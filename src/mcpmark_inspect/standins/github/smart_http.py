@@ -1,6 +1,7 @@
 """Clone, fetch and push over HTTP, answered by the `git` program."""
 
 import gzip
+import io
 import os
 import re
 import shutil
@@ -11,7 +12,7 @@ from pathlib import Path
 import pygit2
 
 from .call import Call, Reply
-from .errors import ApiError, not_found
+from .errors import ApiError, not_found, too_large
 from .git import read_refs
 from .instance import Instance, Request
 from .refs import all_refs
@@ -22,12 +23,17 @@ PATH = re.compile(
 )
 _SETTINGS = (
     "receive.hideRefs=refs/pull",
+    # As on GitHub. A malformed object, such as a tree with "..", would break later merges.
+    "receive.fsckObjects=true",
+    "receive.fsck.zeroPaddedFilemode=ignore",
     "receive.autogc=false",
     "receive.denyDeleteCurrent=refuse",
     "uploadpack.allowAnySHA1InWant=true",
     "safe.directory=*",
 )
 _SECONDS = 300
+# git zips only lists of refs, never a pack.
+_LARGEST_UNZIPPED = 10 * 2**20
 
 
 def answer(github: Instance, request: Request) -> Reply:
@@ -59,10 +65,15 @@ def answer(github: Instance, request: Request) -> Reply:
 
 
 def _unzipped(body: bytes) -> bytes:
+    if not body.startswith(b"\x1f\x8b"):
+        return body
     try:
-        return gzip.decompress(body) if body.startswith(b"\x1f\x8b") else body
+        plain = gzip.GzipFile(fileobj=io.BytesIO(body)).read(_LARGEST_UNZIPPED + 1)
     except (OSError, EOFError, zlib.error):
         raise ApiError(400, "The request body is not valid gzip.") from None
+    if len(plain) > _LARGEST_UNZIPPED:
+        raise too_large(_LARGEST_UNZIPPED)
+    return plain
 
 
 def _run(service: str, folder: Path, body: bytes, *options: str) -> bytes:

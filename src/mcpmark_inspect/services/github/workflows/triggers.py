@@ -11,6 +11,7 @@ from mcpmark_inspect.standins.github.call import Call, Webhook
 from mcpmark_inspect.standins.github.errors import Json
 from mcpmark_inspect.standins.github.instance import Instance, Request
 from mcpmark_inspect.standins.github.model import ACTIONS_BOT
+from mcpmark_inspect.standins.github.present.commits import message_of
 
 _SKIP = re.compile(r"\[(skip ci|ci skip|no ci|skip actions|actions skip)\]", re.IGNORECASE)
 _SERVED = {"push", "pull_request", "pull_request_target", "issues", "issue_comment", "workflow_dispatch"}
@@ -74,7 +75,7 @@ def _on_pull_request(call: Call, hook: Webhook) -> Started:
     head, base = pull["head"], f"refs/heads/{pull['base']['ref']}"
     places = {"pull_request_target": _default_branch(call)}
     # With a conflict there is no trial merge, and so no run.
-    if pull["merge_commit_sha"] and not _SKIP.search(call.git.commit(head["sha"]).message):
+    if pull["merge_commit_sha"] and not _SKIP.search(message_of(call.git.commit(head["sha"]))):
         ref = base if pull["merged"] else f"refs/pull/{pull['number']}/merge"
         places["pull_request"] = ref, pull["merge_commit_sha"]
 
