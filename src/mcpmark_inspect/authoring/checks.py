@@ -1,5 +1,6 @@
 """A verifier's checks: one printed line each, with what was expected and what was found."""
 
+import functools
 import os
 import sys
 from collections import Counter
@@ -7,9 +8,10 @@ from collections.abc import Callable, Iterable, Mapping
 from pathlib import Path
 from typing import Any, NoReturn, Protocol, TypeVar
 
-from mcpmark_inspect.authoring.world import SEED_VARIABLE, build_world
+from mcpmark_inspect.authoring.world import SEED_VARIABLE, World, build_world
 
 _MOST_CHARACTERS = 400
+_MOST_WORLDS = 16
 
 
 class VerifierBroken(Exception):
@@ -76,10 +78,17 @@ class FinalState(Protocol):
 S = TypeVar("S", bound=FinalState)
 
 
+@functools.lru_cache(maxsize=_MOST_WORLDS)
+def world_to_judge(category: Path, seed: int) -> World:
+    """Kept, for the process that verifiers are forked from."""
+    return build_world(category, seed)
+
+
 def judge(read_state: Callable[[Any], S], check: Callable[[Any, S, Checks], None]) -> NoReturn:
     """The body of a `verify.py`: run `check`, then the check for damage, and exit 0 if every check held."""
     try:
-        world = build_world(Path(sys.argv[0]).resolve().parents[1], int(os.environ.get(SEED_VARIABLE, "0")))
+        seed = int(os.environ.get(SEED_VARIABLE, "0"))
+        world = world_to_judge(Path(sys.argv[0]).resolve().parents[1], seed)
     except Exception as error:
         raise VerifierBroken(f"world.py could not be built: {error!r}") from error
     state, checks = read_state(world), Checks()

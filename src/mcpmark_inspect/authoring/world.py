@@ -15,6 +15,9 @@ class World:
     placeholders: dict[str, str] = field(default_factory=dict)
     """Values for `{{name}}` in the category's descriptions."""
 
+    def warm_up(self) -> None:
+        """Do what each verifier of this world would do before it looks at a sample. Forks then skip it."""
+
 
 def build_world(category: Path, seed: int) -> World:
     world = import_from_category(category, "world").build(seed)

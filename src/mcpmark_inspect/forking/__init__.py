@@ -1,6 +1,6 @@
-"""Starting a Python MCP server as a fork of a process that has already imported it.
+"""Starting a Python MCP server or a verifier as a fork of a process that has already imported it.
 
-Importing takes such a server over a second, and forking a few milliseconds. The parent never serves, so no
+Importing takes such a program up to a second, and forking a few milliseconds. The parent never serves, so no
 process that a model has touched serves another sample.
 """
 

@@ -1,9 +1,12 @@
-"""Imports a server once, and forks it for each `stand_by.py` that asks. It ends when its standard input does.
+"""Imports a program once, and forks it for each `stand_by.py` that asks. It ends when its input does.
 
-It runs in the server's own Python, so it imports only the standard library.
-Usage: parent.py ADDRESS MODULE, and then a line of JSON: [import paths, further modules].
+It runs in the program's own Python, so it imports only the standard library.
+Usage: parent.py ADDRESS MODULE. Its first line of input is [import paths, further modules] as JSON, and each
+later one holds arguments for the module's `warm_up`. It answers each with a line.
 """
 
+import contextlib
+import fcntl
 import gc
 import importlib
 import json
@@ -13,13 +16,33 @@ import signal
 import socket
 import struct
 import sys
-import threading
+import traceback
+from collections.abc import Iterator
+from types import ModuleType
 
 
-def accept_until_forked(listener: socket.socket) -> socket.socket:
+@contextlib.contextmanager
+def loading() -> Iterator[None]:
+    """Loading makes many objects and little garbage. Frozen, they stay shared with the children."""
+    gc.disable()
+    with contextlib.redirect_stdout(sys.stderr):
+        yield
+    gc.freeze()
+    gc.enable()
+    print("ready", flush=True)
+
+
+def accept_until_forked(listener: socket.socket, program: ModuleType) -> socket.socket:
     """Returns only in a child."""
     signal.signal(signal.SIGCHLD, signal.SIG_IGN)
-    while sys.stdin not in select.select([sys.stdin, listener], [], [])[0]:
+    while True:
+        if sys.stdin in select.select([sys.stdin, listener], [], [])[0]:
+            if not (line := sys.stdin.buffer.readline()):
+                os._exit(0)
+            # A fork will meet the same exception, and can report it.
+            with loading(), contextlib.suppress(Exception):
+                program.warm_up(*json.loads(line))
+            continue
         connection, _ = listener.accept()
         # Anyone on the machine can reach an abstract socket.
         _, user, _ = struct.unpack("3i", connection.getsockopt(socket.SOL_SOCKET, socket.SO_PEERCRED, 12))
@@ -28,7 +51,6 @@ def accept_until_forked(listener: socket.socket) -> socket.socket:
             listener.close()
             return connection
         connection.close()
-    os._exit(0)
 
 
 def take_the_place_of(stand_by: socket.socket) -> None:
@@ -42,31 +64,52 @@ def take_the_place_of(stand_by: socket.socket) -> None:
     os.environ.clear()
     os.environ.update(variables)
 
-    def end_with_it() -> None:
-        stand_by.recv(1)
+
+def end_with(stand_by: socket.socket) -> None:
+    """The kernel kills this process's group when the socket closes. A thread could be kept from running."""
+    assert sys.platform == "linux"
+    fcntl.fcntl(stand_by, fcntl.F_SETSIG, signal.SIGKILL)
+    fcntl.fcntl(stand_by, fcntl.F_SETOWN, -os.getpid())
+    fcntl.fcntl(stand_by, fcntl.F_SETFL, os.O_ASYNC)
+    with contextlib.suppress(BlockingIOError):
+        stand_by.recv(1, socket.MSG_DONTWAIT)
         os._exit(1)
 
-    threading.Thread(target=end_with_it, daemon=True).start()
+
+def exit_code(program: ModuleType) -> int:
+    try:
+        program.main()
+    except SystemExit as end:
+        if isinstance(end.code, int | None):
+            return end.code or 0
+        print(end.code, file=sys.stderr)
+        return 1
+    except Exception:  # noqa: BLE001 - as Python itself would
+        traceback.print_exc()
+        return 1
+    return 0
 
 
 def main() -> None:
     address, name = sys.argv[1:]
     paths, preload = json.loads(sys.stdin.buffer.readline())
     sys.path += paths
-    # Importing makes many objects and no garbage. Frozen, they stay shared with the children.
-    gc.disable()
-    server, *_ = list(map(importlib.import_module, [name, *preload]))
-    gc.freeze()
-    gc.enable()
     listener = socket.socket(socket.AF_UNIX)
     listener.bind(f"\0{address}")
     listener.listen(socket.SOMAXCONN)
-    print("ready", flush=True)
-    take_the_place_of(accept_until_forked(listener))
-    server.main()
-    sys.stdout.flush()
-    # Taking the imported modules apart would cost as much as the rest of a short sample.
-    os._exit(0)
+    with loading():
+        program, *_ = list(map(importlib.import_module, [name, *preload]))
+    stand_by = accept_until_forked(listener, program)
+    os.setsid()
+    try:
+        take_the_place_of(stand_by)
+        end_with(stand_by)
+        code = exit_code(program)
+        sys.stdout.flush()
+        stand_by.send(bytes([code % 256]))
+    finally:
+        # With its children. Taking the imported modules apart would cost as much as a short sample.
+        os.killpg(os.getpid(), signal.SIGKILL)
 
 
 if __name__ == "__main__":

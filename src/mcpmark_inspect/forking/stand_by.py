@@ -1,20 +1,29 @@
-"""Hands its streams, folder, arguments and variables to a forked server. Each of the two ends with the other.
+"""Hands its streams, folder, arguments and variables to a fork. Each of the two ends with the other.
 
 Usage: stand_by.py ADDRESS [ARGUMENT ...]
 """
 
 import json
 import os
+import signal
 import socket
 import sys
 
 
 def main() -> None:
-    with socket.socket(socket.AF_UNIX) as server:
-        server.connect(f"\0{sys.argv[1]}")
-        socket.send_fds(server, [b"."], [0, 1, 2])
-        server.sendall(json.dumps([os.getcwd(), sys.argv[2:], dict(os.environ)]).encode() + b"\n")  # noqa: PTH109
-        server.recv(1)
+    code = b""
+    with socket.socket(socket.AF_UNIX) as fork:
+        try:
+            fork.connect(f"\0{sys.argv[1]}")
+            socket.send_fds(fork, [b"."], [0, 1, 2])
+            fork.sendall(json.dumps([os.getcwd(), sys.argv[2:], dict(os.environ)]).encode() + b"\n")  # noqa: PTH109
+            code = fork.recv(1)
+        except OSError as error:
+            print(f"The process that forks this program has gone: {error}", file=sys.stderr)
+    if not code:
+        # The fork was killed. Any exit code would read as its own.
+        signal.raise_signal(signal.SIGKILL)
+    sys.exit(code[0])
 
 
 if __name__ == "__main__":

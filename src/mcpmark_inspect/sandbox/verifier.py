@@ -10,8 +10,9 @@ import anyio.to_thread
 
 from mcpmark_inspect.authoring.world import SEED_VARIABLE
 from mcpmark_inspect.errors import HarnessFault
+from mcpmark_inspect.forking import Forkable, forked_command
 from mcpmark_inspect.process import minimal_variables, read_ends, run_process
-from mcpmark_inspect.resources import PACKAGE
+from mcpmark_inspect.resources import DATA, import_paths
 from mcpmark_inspect.services import Invocation, Launch, Service
 from mcpmark_inspect.toolchain.python import verifier_python
 
@@ -31,22 +32,22 @@ class Verdict:
 async def run_verifier(service: Service, launch: Launch, invocation: Invocation, folder: Path) -> Verdict:
     """`folder` is the verifier's working folder, which the model cannot write."""
     variables = minimal_variables(folder) | dict(invocation.variables)
-    import_paths = [launch.root]
+    paths = [launch.root]
     if launch.seed is None:
         python = await anyio.to_thread.run_sync(verifier_python, service.verifier_requirements)
     else:
         python = Path(sys.executable)
         variables[SEED_VARIABLE] = str(launch.seed)
-        # Isolated mode hides packages that came from `pip install --user` or PYTHONPATH.
-        import_paths += [str(PACKAGE.parent), *filter(None, sys.path)]
+        paths += import_paths()
     report = folder / "report"
     report.write_bytes(b"")
     # Many official verifiers open files without naming an encoding.
     starter = [python, "-I", "-u", "-X", "utf8", Path(__file__).with_name("verifier_main.py")]
     # Not on the command line, which every process can read.
     files = [report, invocation.shim or "", launch.task_folder / "verify.py"]
-    variables["MCPMARK_VERIFIER_PATHS"] = json.dumps([*map(str, files), import_paths])
-    command = [*starter, *invocation.arguments]
+    variables["MCPMARK_VERIFIER_PATHS"] = json.dumps([*map(str, files), paths])
+    forked = await anyio.to_thread.run_sync(_forked_command, launch)
+    command = [*(forked or starter), *invocation.arguments]
     with tempfile.TemporaryFile(dir=folder) as log:
         try:
             code = await run_process(
@@ -71,3 +72,11 @@ async def run_verifier(service: Service, launch: Launch, invocation: Invocation,
     if progress not in {"started", "raised"}:
         raise HarnessFault(f"The verifier could not start, import or judge:\n{output}")
     return Verdict(passed=code == 0, output=output, raised=progress == "raised")
+
+
+def _forked_command(launch: Launch) -> list[str] | None:
+    # A user's world may not survive a fork, or be edited between runs. A container runs only one verifier.
+    if Path(launch.root) != DATA or launch.seed is None or launch.sandbox_type != "host":
+        return None
+    program = Forkable(sys.executable, "mcpmark_inspect.sandbox.verifier_fork", paths=import_paths())
+    return forked_command(program, [str(launch.task_folder.parent), launch.seed])

@@ -1,5 +1,6 @@
 """A GitHub world: the stand-in's seed, and the same as a `State` to read."""
 
+import importlib
 from dataclasses import dataclass
 from datetime import datetime
 
@@ -89,3 +90,6 @@ class GitHubWorld(World):
             "today": self.snapshot.now.date().isoformat(),
             **self.placeholders,
         }
+
+    def warm_up(self) -> None:
+        importlib.import_module("mcpmark_inspect.authoring.github.reader")

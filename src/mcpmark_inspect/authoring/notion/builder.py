@@ -1,12 +1,13 @@
 """The workspace that a `world.py` lays out, through the stand-in's API, so that Notion would allow it."""
 
+import functools
 import hashlib
 import itertools
 import uuid
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from datetime import UTC, datetime
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from mcpmark_inspect.authoring.names import Person
 from mcpmark_inspect.authoring.notion.payloads import Json, Text, properties, rich_text
@@ -14,12 +15,24 @@ from mcpmark_inspect.authoring.world import World
 from mcpmark_inspect.standins.notion import Workspace
 from mcpmark_inspect.standins.notion.snapshot import FORMAT, VERSION
 
+if TYPE_CHECKING:
+    from mcpmark_inspect.authoring.notion.reader import Reader
+
 _STATUS_GROUPS = ("To-do", "In progress", "Complete")
 
 
 @dataclass(kw_only=True)
 class NotionWorld(World):
     snapshot: Json
+
+    @functools.cached_property
+    def first_state(self) -> "Reader":
+        from mcpmark_inspect.authoring.notion.reader import Reader
+
+        return Reader.of_snapshot(self.snapshot)
+
+    def warm_up(self) -> None:
+        _ = self.first_state
 
 
 @dataclass(frozen=True)

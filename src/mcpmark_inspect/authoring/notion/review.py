@@ -88,6 +88,6 @@ def run_verifier(check: Callable[[W, Review, Checks], None]) -> NoReturn:
     commented = os.environ.get(COMMENTED_VARIABLE, "").split()
 
     def read_state(world: W) -> Review:
-        return Review(Reader.of_snapshot(world.snapshot), Reader.over_http(url, token, commented))
+        return Review(world.first_state, Reader.over_http(url, token, commented))
 
     judge(read_state, check)

@@ -1,5 +1,6 @@
 """A Postgres world: the SQL that builds its database."""
 
+import importlib
 import json
 import textwrap
 from collections.abc import Iterable, Mapping
@@ -34,6 +35,9 @@ class Script:
 @dataclass(kw_only=True)
 class SqlWorld(World):
     script: Script
+
+    def warm_up(self) -> None:
+        importlib.import_module("mcpmark_inspect.authoring.postgres.logins")
 
 
 def literal(value: object) -> str:

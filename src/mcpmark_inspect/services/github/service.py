@@ -7,7 +7,7 @@ from pathlib import Path
 from mcpmark_inspect.authoring import World
 from mcpmark_inspect.authoring.github import GitHubWorld
 from mcpmark_inspect.forking import Forkable
-from mcpmark_inspect.resources import PACKAGE
+from mcpmark_inspect.resources import import_paths
 from mcpmark_inspect.services.base import Need, Service
 from mcpmark_inspect.services.github import official, server, worlds
 from mcpmark_inspect.services.github.environment import GitHubEnvironment
@@ -32,13 +32,13 @@ class GitHub(Service):
         if name == "official":
             return official.server_command()
         main = Path(server.__file__).with_name("__main__.py")
-        return [sys.executable, "-I", str(main), *filter(None, sys.path)]
+        return [sys.executable, "-I", str(main), *import_paths()]
 
     def forkable(self, name: str | None) -> Forkable | None:
         if name == "official":
             return None
-        paths = (str(PACKAGE.parent), *filter(None, sys.path))
-        return Forkable(sys.executable, f"{server.__name__}.__main__", (f"{server.__name__}.app",), paths)
+        name = server.__name__
+        return Forkable(sys.executable, f"{name}.__main__", (f"{name}.app",), import_paths())
 
     def server_version(self, name: str | None = None) -> str:
         return official.SERVER_VERSION if name == "official" else f"{server.NAME} {server.VERSION}"

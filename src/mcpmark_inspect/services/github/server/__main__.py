@@ -3,13 +3,12 @@
 import gc
 import os
 import sys
-from pathlib import Path
 
 
 def main() -> None:
     if not __package__:
         # Started by its path in isolated mode, which hides packages that came from PYTHONPATH or `--user`.
-        sys.path += [str(Path(__file__).parents[4]), *sys.argv[1:]]
+        sys.path += sys.argv[1:]
     # Loading the SDK makes many objects and no garbage.
     gc.disable()
     import anyio

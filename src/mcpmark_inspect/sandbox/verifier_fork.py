@@ -1,0 +1,19 @@
+"""What the bundled tasks' verifiers are forked from. It has their worlds and libraries ready."""
+
+import io
+import sys
+from pathlib import Path
+
+from mcpmark_inspect.authoring.checks import world_to_judge
+from mcpmark_inspect.sandbox import verifier_main
+
+
+def warm_up(category: str, seed: int) -> None:
+    world_to_judge(Path(category).resolve(), seed).warm_up()
+
+
+def main() -> None:
+    # So that its lines and its traceback stay in order, and are there if it is killed.
+    assert isinstance(sys.stdout, io.TextIOWrapper)
+    sys.stdout.reconfigure(line_buffering=True)
+    verifier_main.main()
