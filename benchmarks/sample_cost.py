@@ -1,7 +1,6 @@
 """What one sample costs on the host: each service's first L2 task, solved by its reference."""
 
 import asyncio
-import contextlib
 import os
 import time
 from collections.abc import Mapping
@@ -10,6 +9,7 @@ from typing import Any
 
 import psutil
 
+from benchmarks.scripted import busy_seconds, memory_of
 from mcpmark_inspect.authoring.solution import load_solution
 from mcpmark_inspect.catalog.plan import PreparedTask, prepare
 from mcpmark_inspect.options import parse_options
@@ -30,20 +30,8 @@ class SessionTools:
         return (await self._session.call(name, arguments)).text
 
 
-def busy_seconds() -> float:
-    """Of the whole machine, as a jail's processes are not counted among this one's children."""
-    times = psutil.cpu_times()
-    return times.user + times.nice + times.system
-
-
 def memory_in_use() -> int:
-    """Shared pages are split among the processes that have them, where the system can tell."""
-    total = 0
-    for process in [psutil.Process(), *psutil.Process().children(recursive=True)]:
-        with contextlib.suppress(psutil.Error):
-            memory = process.memory_full_info()
-            total += getattr(memory, "pss", memory.uss)
-    return total
+    return memory_of([psutil.Process(), *psutil.Process().children(recursive=True)])
 
 
 def disk_in_use(folder: Path) -> int:

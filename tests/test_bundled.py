@@ -71,14 +71,31 @@ def test_the_audit_of_a_short_task_is_clean(service):
     assert "1 of 1 audits are clean" in result.stdout
 
 
+PRINTS_CHECKSUMS = """
+from mcpmark_inspect.catalog.states import world_state
+from mcpmark_inspect.resources import DATA
+from mcpmark_inspect.services.registry import load_service
+
+for world in DATA.glob("tasks/*/bundled/*/world.py"):
+    service = load_service(world.parents[2].name)
+    print(f"{service.name}/{world.parent.name}", world_state(service, world.parent, 0).sha256[:16])
+"""
+
+
 @pytest.mark.parametrize(
     "machine",
     [{"PYTHONHASHSEED": "1", "TZ": "UTC"}, {"PYTHONHASHSEED": "2", "TZ": "Asia/Kolkata", "LC_ALL": "C"}],
 )
 def test_a_seed_gives_the_same_bytes_on_any_machine(machine):
-    result = command("mcpmark-inspect", "prepare", "--json", env=os.environ | machine)
-    found = {name: checksum[:16] for name, checksum in json.loads(result.stdout)["states_sha256"].items()}
+    # With a cache of its own, so that each world is really built.
+    result = command("python", "-c", PRINTS_CHECKSUMS, env=os.environ | machine | {"MCPMARK_CACHE": "cache"})
+    found = dict(map(str.split, result.stdout.splitlines()))
     assert found == STATES_OF_VERSION[VERSION.split("-")[0]]
+
+
+def test_prepare_names_each_state():
+    states = json.loads(command("mcpmark-inspect", "prepare", "--json").stdout)["states_sha256"]
+    assert {name: sha256[:16] for name, sha256 in states.items()} == STATES_OF_VERSION[VERSION.split("-")[0]]
 
 
 def test_every_seed_gives_other_states():

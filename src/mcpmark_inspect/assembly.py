@@ -14,11 +14,13 @@ from mcpmark_inspect.options import Options
 from mcpmark_inspect.progress import say
 from mcpmark_inspect.sandbox.compose import compose_config
 from mcpmark_inspect.sandbox.image import image_for
+from mcpmark_inspect.sandbox.local import warm_up
 from mcpmark_inspect.sandbox.provider import provider_for
 from mcpmark_inspect.scorer import verify
 from mcpmark_inspect.services import Launch
 from mcpmark_inspect.services.registry import OFFICIAL, load_service
 from mcpmark_inspect.solvers import agent
+from mcpmark_inspect.termination import exiting_on_sigterm
 from mcpmark_inspect.tools import service_setup
 
 VERSION = "1-A"
@@ -31,15 +33,18 @@ _MODEL_RETRIES = 8
 def assemble(name: str, options: Options) -> Task:
     if options.suite == "bundled":
         say("These are the bundled tasks, so this is not an MCPMark score. For that, add -T suite=standard.")
-    plan = prepare(options)
+    with exiting_on_sigterm():
+        plan = prepare(options)
+        launches = {task.launch.service: task.launch for task in plan.tasks}
+        images = {name: image_for(one) for name, one in launches.items() if one.sandbox_type != "host"}
+    for launch in launches.values():
+        warm_up(launch)
     services = plan.provenance["services"]
     if name == "mcpmark" and options.is_official and (absent := [s for s in OFFICIAL if s not in services]):
         warning = f"This is not the whole benchmark: it has no tasks of {', '.join(absent)}."
         plan.provenance["departures"].append(warning)
         say(f"Warning: {warning}")
 
-    launches = {task.launch.service: task.launch for task in plan.tasks if options.sandbox_type != "host"}
-    images = {service: image_for(launch) for service, launch in launches.items()}
     samples = [_sample(task, _sandbox(task.launch, images), options) for task in plan.tasks]
     config = GenerateConfig(max_retries=_MODEL_RETRIES)
     if options.is_official:

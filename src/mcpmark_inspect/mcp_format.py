@@ -3,7 +3,7 @@
 import base64
 import json
 from collections.abc import Mapping
-from typing import Any
+from typing import Any, Self
 
 from inspect_ai.tool import ContentImage, ContentText, ToolParam, ToolParams
 
@@ -16,13 +16,22 @@ _IMAGE_SIGNATURES = {
     b"RIFF": "image/webp",
 }
 _DEFINITIONS = ("$defs", "definitions")
+_LEAVES = {str, int, float, bool, type(None)}
+
+
+class _Parameters(ToolParams):
+    """Inspect copies every schema twice a turn. `copy.deepcopy` would take a third of a sample's time."""
+
+    def __deepcopy__(self, memo: dict[int, Any] | None = None) -> Self:
+        copied: Self = _copied(self)
+        return copied
 
 
 def tool_parameters(schema: Mapping[str, Any]) -> ToolParams:
     """The server's schema, changed only as far as Inspect demands."""
     body = {key: value for key, value in schema.items() if key not in {"$schema", *_DEFINITIONS}}
     # Inspect's default would forbid undeclared arguments where the server does not.
-    parameters = ToolParams.model_validate({"additionalProperties": None} | _inlined(body, schema, ()))
+    parameters = _Parameters.model_validate({"additionalProperties": None} | _inlined(body, schema, ()))
     for name, parameter in parameters.properties.items():
         parameter.description = parameter.description or name
     return parameters
@@ -41,7 +50,7 @@ def loosened(parameters: ToolParams) -> ToolParams:
             items=ToolParam() if parameter.type == "array" else None,
             description=f"{parameter.description} JSON Schema: {json.dumps(schema)}",
         )
-    return ToolParams(properties=properties, required=parameters.required, additionalProperties=True)
+    return _Parameters(properties=properties, required=parameters.required, additionalProperties=True)
 
 
 def tool_content(reply: Reply) -> list[ContentText | ContentImage]:
@@ -49,6 +58,23 @@ def tool_content(reply: Reply) -> list[ContentText | ContentImage]:
     return [_image(block) or ContentText(text=block_text(block)) for block in reply.blocks] or [
         ContentText(text="")
     ]
+
+
+def _copied(node: Any) -> Any:
+    """A schema is a tree, and all its leaves are immutable."""
+    kind = type(node)
+    if kind is dict:
+        return {key: _copied(value) for key, value in node.items()}
+    if kind is list:
+        return [_copied(item) for item in node]
+    if kind in _LEAVES:
+        return node
+    copied = node.__copy__()
+    for members in (vars(copied), copied.model_extra):
+        for name, value in members.items():
+            if value is not None and type(value) not in _LEAVES:
+                members[name] = _copied(value)
+    return copied
 
 
 def _image(block: Mapping[str, Any]) -> ContentImage | None:

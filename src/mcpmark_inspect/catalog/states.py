@@ -1,15 +1,18 @@
 """Each task's initial state: built from a `world.py` or the task's own files, or taken from `states`."""
 
+import functools
 import hashlib
+import json
 import traceback
 from dataclasses import dataclass, field
 from pathlib import Path
 from urllib.parse import quote
 
 from mcpmark_inspect.authoring.world import build_world
-from mcpmark_inspect.cache import cached, file_sha256
+from mcpmark_inspect.cache import cache_root, cached, file_sha256, files_sha256, source_files
 from mcpmark_inspect.errors import SetupError
 from mcpmark_inspect.options import OFFICIAL_STORAGE, Options
+from mcpmark_inspect.resources import DATA, PACKAGE
 from mcpmark_inspect.services import Service
 
 
@@ -22,6 +25,30 @@ class State:
 
 
 def world_state(service: Service, category: Path, seed: int) -> State:
+    # There is no telling what a user's world reads.
+    if category.parents[2] != DATA / "tasks" or category.parent.name != "bundled":
+        return _built_state(service, category, seed)
+
+    def describe(draft: Path) -> None:
+        state = _built_state(service, category, seed)
+        draft.write_text(json.dumps([state.sha256, state.placeholders]), encoding="ascii")
+
+    sources = f"{_package_sha256()[:16]}-{files_sha256(category, category.glob('*.py'))[:16]}"
+    record = cached(f"built/{service.name}/{category.name}-{seed}-{sources}.json", describe)
+    checksum, placeholders = json.loads(record.read_bytes())
+    path = cache_root() / _state_name(service, checksum)
+    return State(path, checksum, placeholders) if path.exists() else _built_state(service, category, seed)
+
+
+@functools.cache
+def _package_sha256() -> str:
+    """Of the code that builds and packs worlds."""
+    folders = [PACKAGE / name for name in ("authoring", "services", "standins")]
+    files = [file for folder in folders for file in source_files(folder)]
+    return files_sha256(PACKAGE, [*files, *PACKAGE.glob("*.py")])
+
+
+def _built_state(service: Service, category: Path, seed: int) -> State:
     try:
         world = build_world(category, seed)
         content = service.pack(world)
@@ -36,8 +63,12 @@ def world_state(service: Service, category: Path, seed: int) -> State:
 
 def made_state(service: Service, content: bytes, placeholders: dict[str, str]) -> State:
     checksum = hashlib.sha256(content).hexdigest()
-    path = cached(f"worlds/{checksum}{service.state_suffix}", lambda draft: draft.write_bytes(content))
+    path = cached(_state_name(service, checksum), lambda draft: draft.write_bytes(content))
     return State(path, checksum, placeholders)
+
+
+def _state_name(service: Service, checksum: str) -> str:
+    return f"worlds/{checksum}{service.state_suffix}"
 
 
 def stored_state(service: Service, category: str, options: Options) -> State:

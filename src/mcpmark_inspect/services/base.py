@@ -91,6 +91,9 @@ class Environment(ABC):
         """For `audit`: a value that changes when the state does. If `None`, `Service.is_write` decides."""
         return None
 
+    def note_call(self, name: str, arguments: Mapping[str, Any]) -> None:  # noqa: B027 - optional
+        """Hear of each call before it is made, if `probe` must tell the model's doing from a fault."""
+
     async def release(self) -> None:  # noqa: B027 - optional
         """End the model's connections and locks, so that they cannot hold the verifier up."""
 

@@ -58,7 +58,7 @@ class NodeServer:
             shutil.copy(self.manifest / name, folder)
         install(
             f"{self.package} {self.version}",
-            [npm, "ci", "--ignore-scripts", "--no-audit", "--no-fund"],
+            [npm, "ci", "--ignore-scripts", "--no-audit", "--no-fund", "--loglevel=warn"],
             cwd=folder,
             env={**os.environ, "PATH": path_with(node.parent)},
             mend="Check that npm reaches its registry. For offline use, run `mcpmark-inspect prepare` first.",

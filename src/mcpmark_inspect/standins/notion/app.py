@@ -5,6 +5,8 @@ import secrets
 import traceback
 from collections.abc import Callable
 
+import anyio
+import anyio.to_thread
 from starlette.requests import ClientDisconnect, Request
 from starlette.responses import Response
 from starlette.types import ASGIApp, Receive, Scope, Send
@@ -23,34 +25,41 @@ def create_app(
     workspace: Workspace, token: str, *, on_crash: Callable[[Exception], None] | None = None
 ) -> ASGIApp:
     """An ASGI app for one workspace. A bug in the stand-in answers 500 and is passed to `on_crash`."""
+    one_at_a_time = anyio.CapacityLimiter(1)
 
     async def app(scope: Scope, receive: Receive, send: Send) -> None:
         if scope["type"] != "http":
             return
         try:
-            status, body = await _answer(workspace, token, Request(scope, receive))
+            work = await _work(workspace, token, Request(scope, receive))
+            response = await anyio.to_thread.run_sync(work, limiter=one_at_a_time)
         except ClientDisconnect:
             return
         except ApiError as error:
             if isinstance(error, Unsupported):
                 workspace.unsupported.append(error.what)
-            status, body = _refusal(error)
+            response = _refusal(error)
         except Exception as error:  # noqa: BLE001 (any bug must reach the harness, or it would count against the model)
             (on_crash or traceback.print_exception)(error)
-            status, body = _refusal(
+            response = _refusal(
                 ApiError("Unexpected error occurred.", status=500, code="internal_server_error")
             )
-        # Escaped, because a lone surrogate has no UTF-8 form.
-        await Response(json.dumps(body), status, media_type="application/json")(scope, receive, send)
+        await response(scope, receive, send)
 
     return app
 
 
-def _refusal(error: ApiError) -> tuple[int, Json]:
-    return error.status, {**error.body(), "request_id": random_uuid()}
+def _response(status: int, body: Json) -> Response:
+    # Escaped, because a lone surrogate has no UTF-8 form.
+    return Response(json.dumps(body), status, media_type="application/json")
 
 
-async def _answer(workspace: Workspace, token: str, request: Request) -> tuple[int, Json]:
+def _refusal(error: ApiError) -> Response:
+    return _response(error.status, {**error.body(), "request_id": random_uuid()})
+
+
+async def _work(workspace: Workspace, token: str, request: Request) -> Callable[[], Response]:
+    """What answers the request. It may take long, so it is for a thread."""
     scheme, _, offered = request.headers.get("authorization", "").partition(" ")
     if scheme.lower() != "bearer" or not secrets.compare_digest(offered.strip().encode(), token.encode()):
         raise ApiError("API token is invalid.", status=401, code="unauthorized")
@@ -59,7 +68,8 @@ async def _answer(workspace: Workspace, token: str, request: Request) -> tuple[i
     raw_path = request.scope.get("raw_path")
     path = raw_path.decode("latin-1").partition("?")[0] if raw_path else request.scope["path"]
     query = {key: request.query_params.getlist(key) for key in request.query_params}
-    return workspace.request(request.method, path, query=query, body=await _read_body(request))
+    body = await _read_body(request)
+    return lambda: _response(*workspace.request(request.method, path, query=query, body=body))
 
 
 def _check_version(version: str | None) -> None:

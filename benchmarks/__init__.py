@@ -1,0 +1,1 @@
+"""Measurements whose figures are in the docs. Run one as `python -m benchmarks.NAME`."""

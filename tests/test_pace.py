@@ -1,0 +1,119 @@
+"""What keeps a run fast. Nothing here is timed: the figures come from `make bench`."""
+
+import asyncio
+import copy
+import gc
+import threading
+
+import httpx
+import pytest
+from inspect_ai import eval as inspect_eval
+from inspect_ai.tool import ToolParams
+
+import mcpmark_inspect
+from benchmarks.scripted import scripted_eval
+from mcpmark_inspect.catalog import states
+from mcpmark_inspect.mcp_format import tool_parameters
+from mcpmark_inspect.resources import DATA
+from mcpmark_inspect.sandbox import turnstile
+from mcpmark_inspect.services.registry import load_service
+from mcpmark_inspect.standins.notion import Workspace
+from mcpmark_inspect.standins.notion.app import API_VERSION, create_app
+from tests.notion_standin.support import snapshot
+from tests.support.model import say, scripted
+
+
+def test_the_benchmarks_model_passes_its_tasks():
+    assert scripted_eval("filesystem", 4).own_cpu > 0
+
+
+def containers_in(value):
+    if isinstance(value, dict | list):
+        yield id(value)
+        for item in value.values() if isinstance(value, dict) else value:
+            yield from containers_in(item)
+    elif hasattr(value, "model_extra"):
+        yield from containers_in(vars(value))
+        yield from containers_in(value.model_extra)
+
+
+def test_a_copy_of_a_schema_is_equal_and_shares_nothing():
+    row = {"type": "object", "properties": {"kind": {"enum": ["a", None], "default": {"deep": [1.5]}}}}
+    rows = {"type": "array", "items": {"anyOf": [row], "oneOf": [{"const": None}]}}
+    schema = tool_parameters({"properties": {"rows": rows}, "required": ["rows"], "allOf": [row]})
+    for copied in (copy.deepcopy(schema), schema.model_copy(deep=True)):
+        assert isinstance(copied, ToolParams)
+        assert copied == schema
+        assert set(containers_in(copied)).isdisjoint(containers_in(schema))
+
+
+@pytest.mark.anyio
+async def test_set_ups_take_turns_in_order_and_a_slow_one_gives_its_place_up(monkeypatch):
+    monkeypatch.setattr(turnstile, "_cores", lambda: 1)
+    events, all_in = [], asyncio.Event()
+
+    async def set_up(name, wait):
+        async with turnstile.in_turn():
+            events.append(name)
+            await wait()
+            events.append(f"{name} done")
+
+    async def fail():
+        raise OSError
+
+    async def let_go():
+        all_in.set()
+
+    waits = {"quick": lambda: asyncio.sleep(0), "failing": fail, "slow": all_in.wait, "last": let_go}
+    await asyncio.gather(*map(set_up, waits, waits.values()), return_exceptions=True)
+    assert events == ["quick", "quick done", "failing", "slow", "last", "last done", "slow done"]
+
+
+@pytest.mark.anyio
+async def test_a_slow_request_to_notion_leaves_the_event_loop_free(monkeypatch):
+    workspace, loop = Workspace(snapshot()), asyncio.get_running_loop()
+    answer = workspace.request
+
+    def answer_once_the_loop_has_run(*arguments, **options):
+        has_run = threading.Event()
+        loop.call_soon_threadsafe(has_run.set)
+        assert has_run.wait(30)
+        return answer(*arguments, **options)
+
+    monkeypatch.setattr(workspace, "request", answer_once_the_loop_has_run)
+    headers = {"Authorization": "Bearer key", "Notion-Version": API_VERSION}
+    async with httpx.AsyncClient(transport=httpx.ASGITransport(create_app(workspace, "key"))) as client:
+        assert (await client.get("http://notion/v1/users/me", headers=headers)).status_code == 200
+
+
+def test_the_collector_is_eased_only_while_a_run_lasts():
+    usual, during = gc.get_threshold(), []
+
+    async def looks():
+        during.append(gc.get_threshold())
+        yield say("Done.")
+
+    task = mcpmark_inspect.filesystem()
+    (log,) = inspect_eval(task, model=scripted(looks), limit=1)
+    assert log.status == "success"
+    assert during[0][0] > usual[0]
+    assert (gc.get_threshold(), gc.get_freeze_count()) == (usual, 0)
+
+
+def test_a_bundled_world_is_built_again_only_if_its_code_or_its_state_file_has_changed(
+    own_cache, monkeypatch
+):
+    built, build = [], states.build_world
+    monkeypatch.setattr(states, "build_world", lambda *given: built.append(given) or build(*given))
+    category = min((DATA / "tasks/filesystem/bundled").glob("*/world.py")).parent
+
+    def state(seed=0):
+        return states.world_state(load_service("filesystem"), category, seed)
+
+    first = state()
+    assert (state(), len(built)) == (first, 1)
+    assert (state(1) != first, len(built)) == (True, 2)
+    first.path.unlink()
+    assert (state(), first.path.exists(), len(built)) == (first, True, 3)
+    monkeypatch.setattr(states, "_package_sha256", lambda: "changed")
+    assert (state(), len(built)) == (first, 4)
