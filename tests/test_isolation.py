@@ -75,7 +75,8 @@ def test_the_models_key_reaches_neither_the_server_nor_the_verifier_nor_the_log(
 
     suite.add(verify="import os\nprint(dict(os.environ))")
     log = suite.run(scripted(waits))
-    assert set(variables) <= {"PATH", "HOME", "TMPDIR", "LANG", "TZ", "LOGNAME", "SHELL", "TERM", "USER"}
+    usual = {"PATH", "HOME", "TMPDIR", "LANG", "TZ", "LOGNAME", "SHELL", "TERM", "USER"}
+    assert set(variables) <= usual | {"MCPMARK_OWNER"}
     assert variables["HOME"] != str(Path.home())
     assert "FILESYSTEM_TEST_DIR" in score(log).explanation
     with zipfile.ZipFile(log.location) as archive:

@@ -1,16 +1,29 @@
 """What an eval plans to run, and with which flags.
 
 Metrics see only the samples that were scored, and a task never sees `--epochs` or `--limit`.
-A hook sees both, so it keeps them for the scorer, which puts them in each score.
+A hook sees both, so it keeps them for the scorer, which puts them in each score. It also sees a run begin
+and end, which is when SIGTERM needs handling.
 """
 
+import contextlib
 import functools
 from collections import Counter
 from dataclasses import dataclass
 
-from inspect_ai.hooks import Hooks, SampleAttemptEnd, SampleAttemptStart, TaskEnd, TaskStart, hooks
+from inspect_ai.hooks import (
+    Hooks,
+    RunEnd,
+    RunStart,
+    SampleAttemptEnd,
+    SampleAttemptStart,
+    TaskEnd,
+    TaskStart,
+    hooks,
+)
 
+from mcpmark_inspect.collector import collect_as_usual
 from mcpmark_inspect.departures import eval_departures
+from mcpmark_inspect.termination import Termination
 
 
 @dataclass(frozen=True)
@@ -29,7 +42,22 @@ def eval_facts(sample_uuid: str) -> EvalFacts | None:
 
 
 class EvalWatcher(Hooks):
+    _termination: Termination | None = None
+
+    async def on_run_start(self, data: RunStart) -> None:
+        # Other evals in this process may run on Trio.
+        with contextlib.suppress(RuntimeError):
+            self._termination = Termination()
+
+    async def on_run_end(self, data: RunEnd) -> None:
+        collect_as_usual()
+        termination, self._termination = self._termination, None
+        if termination:
+            termination.close()
+
     async def on_task_start(self, data: TaskStart) -> None:
+        if self._termination and any(step.solver.endswith("service_setup") for step in data.plan.steps):
+            self._termination.is_wanted = True
         planned = list(data.spec.dataset.sample_ids or [])
         if data.spec.config.limit is None and data.spec.config.sample_id is None:
             planned += (data.spec.metadata or {}).get("left_out", {})

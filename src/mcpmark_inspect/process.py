@@ -1,14 +1,24 @@
 """Child processes that inherit nothing and leave nothing running."""
 
 import contextlib
+import importlib.util
 import os
 import signal
 import subprocess
+import sys
+import threading
+import time
 from collections.abc import Mapping, Sequence
 from pathlib import Path
-from typing import IO
+from typing import IO, Any
 
 import anyio
+
+_OWNER_VARIABLE = "MCPMARK_OWNER"
+_OWNER = os.urandom(16).hex()
+
+_watchdog: subprocess.Popen[bytes] | None = None
+_watchdog_lock = threading.Lock()
 
 
 def minimal_variables(home: Path) -> dict[str, str]:
@@ -19,6 +29,60 @@ def minimal_variables(home: Path) -> dict[str, str]:
         "TMPDIR": str(home),
         "LANG": "C.UTF-8",
     }
+
+
+def start_process(
+    command: Sequence[str | Path], *, env: Mapping[str, str] | None = None, **options: Any
+) -> subprocess.Popen[bytes]:
+    """`Popen`, in a group of its own, which does not outlive this process."""
+    variables = watched(os.environ if env is None else env)
+    return subprocess.Popen(command, env=variables, start_new_session=True, **options)
+
+
+def watched(variables: Mapping[str, str]) -> dict[str, str]:
+    """A child that is given these ends with this process, even after SIGKILL. So do its descendants."""
+    global _watchdog  # noqa: PLW0603 - one for the whole process
+    with _watchdog_lock:
+        if _watchdog is None or _watchdog.poll() is not None:
+            _watchdog = _start_watchdog()
+    return {**variables, _OWNER_VARIABLE: _OWNER}
+
+
+def _start_watchdog() -> subprocess.Popen[bytes]:
+    """Until this process's end closes the pipe, it is only a waiting shell."""
+    psutil = importlib.util.find_spec("psutil")
+    assert psutil and psutil.origin
+    script = Path(__file__).with_name("watchdog.py")
+    return subprocess.Popen(
+        ["/bin/sh", "-c", 'read _; exec "$@"', "sh", sys.executable, "-SP", script, _OWNER_VARIABLE, _OWNER],
+        cwd="/",
+        env={"PYTHONPATH": str(Path(psutil.origin).parents[1])},
+        stdin=subprocess.PIPE,
+        stdout=subprocess.DEVNULL,
+        stderr=subprocess.DEVNULL,
+        start_new_session=True,
+    )
+
+
+async def exit_code(process: subprocess.Popen[bytes]) -> int:
+    """Polled, so that the caller can signal the group before its id has had time to become another's."""
+    start = time.monotonic()
+    while (code := process.poll()) is None:
+        await anyio.sleep(min(0.002 + (time.monotonic() - start) / 20, 0.05))
+    return code
+
+
+def signal_group(process: subprocess.Popen[bytes], number: signal.Signals) -> None:
+    """For what `start_process` gave, while it runs or straight after `exit_code`."""
+    with contextlib.suppress(ProcessLookupError, PermissionError):
+        os.killpg(process.pid, number)
+
+
+async def kill_process(process: subprocess.Popen[bytes]) -> None:
+    """With its group, under the same condition as `signal_group`."""
+    signal_group(process, signal.SIGKILL)
+    with anyio.CancelScope(shield=True):
+        await exit_code(process)
 
 
 async def run_process(
@@ -32,17 +96,12 @@ async def run_process(
     stdin: IO[bytes] | int = subprocess.DEVNULL,
 ) -> int:
     """Run to the end and return the exit code. On `TimeoutError`, its children are ended too."""
-    process = await anyio.open_process(
-        command, cwd=cwd, env=variables, stdin=stdin, stdout=stdout, stderr=stderr, start_new_session=True
-    )
+    process = start_process(command, cwd=cwd, env=variables, stdin=stdin, stdout=stdout, stderr=stderr)
     try:
         with anyio.fail_after(seconds):
-            return await process.wait()
+            return await exit_code(process)
     finally:
-        with contextlib.suppress(ProcessLookupError, PermissionError):
-            os.killpg(process.pid, signal.SIGKILL)
-        with anyio.CancelScope(shield=True):
-            await process.aclose()
+        await kill_process(process)
 
 
 def read_ends(file: IO[bytes], most: int) -> str:

@@ -4,15 +4,19 @@ Its process holds a lock on it. The system drops that lock however the process e
 unlocked folder is an orphan and a locked one belongs to a running eval.
 """
 
+import contextlib
 import fcntl
 import os
 import shutil
+import subprocess
 import tempfile
+import time
 from pathlib import Path
 from typing import Protocol
 
 _PREFIX = "mcpmark-sample-"
 _KEPT = "kept"
+_DRAFT_SECONDS = 60
 
 
 class Folders(Protocol):
@@ -42,7 +46,7 @@ class Scratch:
             if keep:
                 (self.path / _KEPT).touch()
             else:
-                shutil.rmtree(self.path, ignore_errors=True)
+                _remove(self.path)
         finally:
             os.close(self._lock)
 
@@ -50,6 +54,10 @@ class Scratch:
 def sweep(*, kept_too: bool, only: str | None = None) -> list[Path]:
     """Remove this user's orphaned sample folders, and return them."""
     removed = []
+    for draft in Path(tempfile.gettempdir()).glob(f".{_PREFIX}*"):
+        with contextlib.suppress(OSError):
+            if time.time() - draft.stat().st_mtime > _DRAFT_SECONDS:
+                draft.rmdir()
     for path in Path(tempfile.gettempdir()).glob(f"{_PREFIX}*"):
         if only and Path(only).name != path.name:
             continue
@@ -60,10 +68,20 @@ def sweep(*, kept_too: bool, only: str | None = None) -> list[Path]:
         try:
             fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
             if os.fstat(lock).st_uid == os.getuid() and (kept_too or not (path / _KEPT).exists()):
-                shutil.rmtree(path, ignore_errors=True)
-                removed.append(path)
+                _remove(path)
+                removed += [] if path.exists() else [path]
         except BlockingIOError:
             continue
         finally:
             os.close(lock)
     return removed
+
+
+def _remove(folder: Path) -> None:
+    try:
+        shutil.rmtree(folder)
+    except (OSError, RecursionError):
+        # A model can make folders that may not be entered, or that lie deeper than Python goes.
+        for command in (["/bin/chmod", "-R", "u+rwX"], ["/bin/rm", "-rf"]):
+            with contextlib.suppress(OSError):
+                subprocess.run([*command, folder], stderr=subprocess.DEVNULL, check=False)

@@ -1,6 +1,7 @@
 """`mcpmark-inspect serve`."""
 
 import asyncio
+import contextlib
 import functools
 import json
 import os
@@ -9,6 +10,7 @@ import sys
 from collections.abc import Callable
 from typing import IO, Any
 
+import anyio
 import click
 
 from mcpmark_inspect.catalog import plan
@@ -71,12 +73,21 @@ async def _serve(
     from mcpmark_inspect.sandbox.front import Front
     from mcpmark_inspect.sandbox.local import local_session
 
-    done = asyncio.Event()
+    done, setting_up = asyncio.Event(), anyio.CancelScope()
+
+    def stop() -> None:
+        done.set()
+        setting_up.cancel()
+
     # The handlers stay through the verifier's run: a stdio client that has left sends SIGTERM soon after.
     for number in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
-        asyncio.get_running_loop().add_signal_handler(number, done.set)
+        asyncio.get_running_loop().add_signal_handler(number, stop)
     try:
-        async with local_session(task.launch) as session:
+        async with contextlib.AsyncExitStack() as stack:
+            with setting_up:
+                session = await stack.enter_async_context(local_session(task.launch))
+            if done.is_set():
+                raise HarnessFault("It was stopped before the task could be served.")
             instruction = session.offer.filled(task.instruction)
             front = Front(
                 session, instruction, takes_answer=load_service(task.launch.service).reads_transcript

@@ -16,6 +16,7 @@ from starlette.types import ASGIApp
 
 from mcpmark_inspect.confinement import Jail
 from mcpmark_inspect.errors import HarnessFault
+from mcpmark_inspect.process import watched
 from mcpmark_inspect.services.github.workflows import network, permissions
 from mcpmark_inspect.services.github.workflows.journal import Journal
 from mcpmark_inspect.services.github.workflows.machine import Addresses, Machine, Programs
@@ -84,7 +85,7 @@ async def _follow(command: list[str], start: Path, variables: dict[str, str], jo
     process = await asyncio.create_subprocess_exec(
         *command,
         cwd=start,
-        env=variables,
+        env=watched(variables),
         stdin=subprocess.DEVNULL,
         stdout=subprocess.PIPE,
         stderr=subprocess.STDOUT,

@@ -1,0 +1,85 @@
+"""An eval whose samples stop at the stage that their task is named for, while the file `hold` exists.
+
+All of its files are in the working folder of the `inspect` process.
+"""
+
+import asyncio
+import contextlib
+import os
+import signal
+from pathlib import Path
+
+import anyio
+import psutil
+from inspect_ai import task, task_with
+from inspect_ai.solver import solver
+
+import mcpmark_inspect
+from mcpmark_inspect.sandbox.local import LocalSession
+from mcpmark_inspect.solvers.scripted import Script
+
+HOLD = Path("hold").resolve()
+
+
+def reached(service, stage):
+    (HOLD.with_name("reached") / f"{service}-{stage}").touch()
+
+
+def hold_set_up():
+    open_session = LocalSession.open
+
+    async def open_slowly(session):
+        start = session.environment.start
+
+        async def start_and_wait():
+            await start()
+            reached(session.launch.service, "set_up")
+            await anyio.sleep_forever()
+
+        if session.launch.task_folder.name == "set_up":
+            session.environment.start = start_and_wait
+        await open_session(session)
+
+    LocalSession.open = open_slowly
+
+
+async def endless_call(script, service):
+    """Each leaves the server, or what it drives, deaf to the end of its input."""
+    session = script.tools.session
+    match service:
+        case "filesystem":
+            os.mkfifo(pipe := session.environment.workspace / "pipe")
+            return "read_text_file", {"path": str(pipe)}
+        case "postgres":
+            return "execute_sql", {"sql": "DO $$ BEGIN LOOP END LOOP; END $$"}
+        case "playwright":
+            await script.call("browser_navigate", {"url": session.offer.placeholders["url"]})
+            return "browser_evaluate", {"function": "() => { while (true) {} }"}
+    for process in psutil.Process().children(recursive=True):
+        with contextlib.suppress(psutil.Error):
+            if Path(process.cwd()).is_relative_to(session.scratch.path):
+                process.send_signal(signal.SIGSTOP)
+    return session.offer.tools[0]["name"], {}
+
+
+@solver
+def held_solver():
+    async def solve(state, generate):
+        script, service = Script(state), state.metadata["service"]
+        with HOLD.with_name("solved").open("a", encoding="utf-8") as record:
+            print(state.sample_id, file=record)
+        if HOLD.exists() and state.sample_id.endswith("/call"):
+            call = await endless_call(script, service)
+            asyncio.get_running_loop().call_later(0.5, reached, service, "call")
+            await script.play(*call)
+        return script.finish(None)
+
+    return solve
+
+
+@task
+def held(jail="auto", tasks=None):
+    if HOLD.exists():
+        hold_set_up()
+    made = mcpmark_inspect.mcpmark(suite="held", source=str(HOLD.with_name("source")), jail=jail, tasks=tasks)
+    return task_with(made, solver=held_solver())
