@@ -40,6 +40,10 @@ class Wire:
         self.files.append(content)
         await asyncio.to_thread(container.Path(path).write_bytes, content)
 
+    async def read_file(self, path, text):
+        self.files.append(await asyncio.to_thread(container.Path(path).read_bytes))
+        return self.files[-1]
+
 
 @pytest.fixture
 async def opened(suite, tmp_path, shared_cache, monkeypatch):
@@ -74,7 +78,7 @@ async def test_the_resident_ignores_a_stranger_and_the_eval_refuses_a_swapped_an
     session, wire = opened
     stranger = container.Seal(key := bytes(32))
     forged = {"number": 9, "key": key.hex(), "request": stranger.close_json({"call": "x"}, "request 9")}
-    for request in (json.dumps(forged).encode(), b"[]", b"\xff"):
+    for request in (json.dumps(forged).encode(), b"[]", b"\xff", b"[" * 5000):
         assert await wire.send(request) == ""
     assert not (await session.verify()).passed
 

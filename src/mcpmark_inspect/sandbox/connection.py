@@ -1,8 +1,5 @@
 """The connection to one MCP server process."""
 
-import asyncio
-import contextvars
-import json
 import os
 import tempfile
 from collections.abc import Mapping, Sequence
@@ -10,104 +7,105 @@ from pathlib import Path
 from typing import Any
 
 import anyio
-from mcp import ClientSession, MCPError, StdioServerParameters, stdio_client, types
 
 from mcpmark_inspect.errors import HarnessFault
 from mcpmark_inspect.process import read_ends
+from mcpmark_inspect.sandbox.channel import Channel, Ended, Refused
+from mcpmark_inspect.sandbox.limits import call_problem
 from mcpmark_inspect.sandbox.session import Reply
 
 _START_SECONDS = 120
 _MOST_STDERR = 2000
+# What MCP clients commonly pass on, besides a home and a path.
+_INHERITED = ("LOGNAME", "SHELL", "TERM", "USER")
+# They differ in nothing that listing and calling tools depends on.
+_VERSIONS = ("2024-11-05", "2025-03-26", "2025-06-18", "2025-11-25")
+_GREETING = {
+    "protocolVersion": _VERSIONS[-1],
+    "capabilities": {},
+    "clientInfo": {"name": "mcpmark-inspect", "version": "1"},
+}
 
 
 class Connection:
-    """One background task owns the connection, because the SDK must close it in the task that opened it."""
-
     def __init__(self, *, call_seconds: float, secrets: Sequence[str]) -> None:
         self.server = ""
         self.tools: list[dict[str, Any]] = []
         self._call_seconds = call_seconds
         self._secrets = secrets
-        self._client: ClientSession | None = None
-        self._owner: asyncio.Task[None] | None = None
-        self._scope = anyio.CancelScope()
-        self._settled = asyncio.Event()
-        self._failure = "it closed the connection"
+        self._channel = Channel()
         # Kept out of the log, except for its ends when the server dies.
         self._stderr = tempfile.TemporaryFile()  # noqa: SIM115 - closed in close()
 
     async def open(self, command: Sequence[str], variables: Mapping[str, str], cwd: Path) -> None:
-        parameters = StdioServerParameters(
-            command=command[0], args=list(command[1:]), env=dict(variables), cwd=cwd
-        )
-        self._owner = asyncio.create_task(self._own(parameters), context=contextvars.Context())
-        with anyio.move_on_after(_START_SECONDS):
-            await self._settled.wait()
-        if self._client is None:
-            why = self._failure if self._settled.is_set() else f"no answer in {_START_SECONDS} s"
-            raise self._fault(f"did not start: {why}")
+        inherited = {name: os.environ[name] for name in _INHERITED if name in os.environ}
+        try:
+            with anyio.fail_after(_START_SECONDS):
+                await self._channel.open(command, {**inherited, **variables}, cwd, self._stderr)
+                self.server = await self._greet()
+                self.tools = await self._list_tools()
+        except TimeoutError:
+            raise self._fault(f"did not start: no answer in {_START_SECONDS} s") from None
+        except Ended:
+            raise self._fault("did not start: it closed the connection") from None
+        except (Refused, OSError) as error:
+            raise self._fault(f"did not start: {error}") from None
 
     async def call(self, name: str, arguments: Mapping[str, Any]) -> Reply:
         """What goes wrong with the call is a reply to the model. A dead server raises."""
-        try:
-            json.dumps([name, arguments], ensure_ascii=False, allow_nan=False).encode()
-        except (ValueError, TypeError) as error:
-            # Left to the SDK, a lone surrogate would end the connection.
-            return Reply.error(f"The arguments are not valid JSON: {error}")
+        if problem := call_problem(name, arguments):
+            return Reply.error(problem)
         try:
             with anyio.fail_after(self._call_seconds):
-                result = await self._live_client().call_tool(name, dict(arguments))
+                result = await self._channel.request(
+                    "tools/call", {"name": name, "arguments": dict(arguments)}
+                )
         except TimeoutError:
+            # A dead server's child can hold its output open.
+            if not self._channel.is_open:
+                raise self._fault("died") from None
             return Reply.error(f"The call timed out after {self._call_seconds:g} seconds.")
-        except (MCPError, ValueError, RuntimeError) as error:
-            await self.probe()
+        except Refused as error:
             return Reply.error(str(error))
-        return Reply(result.model_dump(mode="json", by_alias=True, exclude_none=True))
+        except Ended:
+            raise self._fault("died") from None
+        if not _is_tool_result(result):
+            return Reply.error("The call was made, but the server's answer is not a tool result.")
+        return Reply(_without_nulls(result))
 
     async def probe(self) -> None:
         """Raise `HarnessFault` unless the server still answers."""
         try:
             with anyio.fail_after(self._call_seconds):
-                await self._live_client().list_tools()
+                await self._channel.request("tools/list", {})
         except TimeoutError:
             raise self._fault("no longer answers") from None
-        except (MCPError, RuntimeError):
+        except (Refused, Ended):
             raise self._fault("died") from None
 
     async def close(self) -> None:
-        self._scope.cancel()
-        if self._owner is not None:
-            await self._owner
+        await self._channel.close()
         self._stderr.close()
 
-    async def _own(self, parameters: StdioServerParameters) -> None:
-        try:
-            with (
-                self._scope,
-                os.fdopen(self._stderr.fileno(), "w", encoding="utf-8", closefd=False) as errlog,
-            ):
-                async with (
-                    stdio_client(parameters, errlog) as streams,
-                    ClientSession(*streams, validate_tool_results=False) as client,
-                ):
-                    info = (await client.initialize()).server_info
-                    self.server = f"{info.name} {info.version}"
-                    self.tools = await _list_tools(client)
-                    self._client = client
-                    self._settled.set()
-                    await anyio.sleep_forever()
-        except Exception as error:  # noqa: BLE001 - the sample that is waiting reports it
-            while isinstance(error, ExceptionGroup):
-                error = error.exceptions[0]
-            self._failure = str(error)
-        finally:
-            self._client = None
-            self._settled.set()
+    async def _greet(self) -> str:
+        match await self._channel.request("initialize", _GREETING):
+            case {"protocolVersion": spoken, "serverInfo": {"name": name} as info} if spoken in _VERSIONS:
+                self._channel.send(method="notifications/initialized")
+                return f"{name} {info.get('version', '')}"
+        raise Refused(f"it speaks none of MCP's versions {', '.join(_VERSIONS)}")
 
-    def _live_client(self) -> ClientSession:
-        if self._client is None:
-            raise self._fault(f"died: {self._failure}")
-        return self._client
+    async def _list_tools(self) -> list[dict[str, Any]]:
+        tools: list[dict[str, Any]] = []
+        params: dict[str, Any] = {}
+        while True:
+            match page := await self._channel.request("tools/list", params):
+                case {"tools": list() as listed} if all(map(_is_tool, listed)):
+                    tools += map(_without_nulls, listed)
+                case _:
+                    raise Refused("each of its tools must have a `name` and an `inputSchema`")
+            if not page.get("nextCursor"):
+                return tools
+            params = {"cursor": page["nextCursor"]}
 
     def _fault(self, what: str) -> HarnessFault:
         # Secrets go first, as a cut could leave half of one.
@@ -118,11 +116,28 @@ class Connection:
         return HarnessFault(f"The MCP server {what}.{said}")
 
 
-async def _list_tools(client: ClientSession) -> list[dict[str, Any]]:
-    tools: list[dict[str, Any]] = []
-    page = await client.list_tools()
-    while True:
-        tools += [tool.model_dump(mode="json", by_alias=True, exclude_none=True) for tool in page.tools]
-        if not page.next_cursor:
-            return tools
-        page = await client.list_tools(params=types.PaginatedRequestParams(cursor=page.next_cursor))
+def _is_tool(tool: object) -> bool:
+    match tool:
+        case {"name": str(), "inputSchema": dict()}:
+            return True
+    return False
+
+
+def _is_tool_result(result: object) -> bool:
+    match result:
+        case {"content": list() as blocks}:
+            return all(map(_is_block, blocks))
+    return False
+
+
+def _is_block(block: object) -> bool:
+    match block:
+        case {"type": "text", "text": str()} | {"type": "image", "data": str()}:
+            return True
+        case {"type": str() as kind}:
+            return kind not in {"text", "image"}
+    return False
+
+
+def _without_nulls(members: dict[str, Any]) -> dict[str, Any]:
+    return {name: value for name, value in members.items() if value is not None}

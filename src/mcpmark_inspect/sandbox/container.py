@@ -17,6 +17,7 @@ from mcpmark_inspect import archives
 from mcpmark_inspect.cache import source_files
 from mcpmark_inspect.catalog.folders import is_task_folder
 from mcpmark_inspect.errors import HarnessFault
+from mcpmark_inspect.sandbox.limits import call_problem
 from mcpmark_inspect.sandbox.local import server_variables
 from mcpmark_inspect.sandbox.relay import VAULT
 from mcpmark_inspect.sandbox.seal import Seal
@@ -53,6 +54,8 @@ class ContainerSession:
         return session
 
     async def call(self, name: str, arguments: Mapping[str, Any]) -> Reply:
+        if problem := call_problem(name, arguments):
+            return Reply.error(problem)
         return Reply(await self._ask({"call": name, "arguments": dict(arguments)}))
 
     async def verify(self, transcript: Sequence[Item] = ()) -> Verdict:
@@ -90,7 +93,9 @@ class ContainerSession:
             raise RuntimeError(result.stderr.strip() or f"no answer (exit code {result.returncode})")
         answer = self._seal.open_json(result.stdout, f"answer {number}")
         if "file" in answer:
-            answer = self._seal.open_json(await sandbox().read_file(answer["file"]), f"answer {number}")
+            # As text, it would be copied into the log.
+            sealed = await sandbox().read_file(answer["file"], text=False)
+            answer = await anyio.to_thread.run_sync(self._seal.open_json, sealed.decode(), f"answer {number}")
         return answer
 
 

@@ -13,8 +13,10 @@ import anyio
 from mcp import MCPError, types
 from mcp.server import Server
 from mcp.server.stdio import stdio_server
+from mcp.shared.message import SessionMessage
 
 from mcpmark_inspect.errors import HarnessFault, SetupError
+from mcpmark_inspect.sandbox import limits
 from mcpmark_inspect.sandbox.session import Reply, Session
 from mcpmark_inspect.standins.loopback import serving
 
@@ -49,14 +51,28 @@ class Front:
 
     async def on_stdio(self, done: asyncio.Event) -> None:
         """Serve until the client leaves or `done` is set."""
-        async with stdio_server(cast("anyio.AsyncFile[str]", _input_lines(done))) as (read, write):
+
+        async def requests() -> AsyncIterator[str]:
+            async for line in _input_lines(done):
+                if why := _refusal(line):
+                    error = types.ErrorData(code=types.INVALID_REQUEST, message=why)
+                    await write.send(
+                        SessionMessage(types.JSONRPCError(jsonrpc="2.0", id=line.id, error=error))
+                    )
+                else:
+                    yield line.data.decode(errors="replace")
+
+        async with stdio_server(cast("anyio.AsyncFile[str]", requests())) as (read, write):
             await self._server.run(read, write, self._server.create_initialization_options())
 
     async def on_http(self, port: int, started: Callable[[str], None], done: asyncio.Event) -> None:
         """Serve until `done` is set. The URL holds a secret, so other users of the machine are kept out."""
         path = f"/{secrets.token_urlsafe(24)}/mcp"
         app = self._server.streamable_http_app(
-            streamable_http_path=path, json_response=True, stateless_http=True
+            streamable_http_path=path,
+            json_response=True,
+            stateless_http=True,
+            max_request_body_size=limits.MOST_MESSAGE_BYTES,
         )
         try:
             async with serving(app, port=port, lifespan="on") as url:
@@ -83,6 +99,8 @@ class Front:
         return types.CallToolResult.model_validate(reply.result)
 
     def _take_answer(self, arguments: dict[str, Any]) -> Reply:
+        if problem := limits.call_problem("", arguments):
+            return Reply.error(problem)
         if not isinstance(arguments.get("text"), str):
             return Reply.error("Give the answer as the string `text`.")
         self.answer = arguments["text"]
@@ -100,19 +118,34 @@ class Front:
         return types.GetPromptResult(messages=[message])
 
 
-async def _input_lines(done: asyncio.Event) -> AsyncIterator[str]:
+def _refusal(line: limits.Line) -> str | None:
+    """For a request that the SDK could not answer, as it would not find its id."""
+    try:
+        line.parsed()
+    except limits.TooLarge:
+        return limits.ARGUMENTS_TOO_LARGE
+    except limits.TooDeep:
+        return limits.ARGUMENTS_TOO_DEEP
+    except ValueError:
+        pass
+    return None
+
+
+async def _input_lines(done: asyncio.Event) -> AsyncIterator[limits.Line]:
     """Standard input, until its end or `done`. The SDK's own reader cannot be stopped in mid-read."""
     loop = asyncio.get_running_loop()
-    lines: asyncio.Queue[bytes] = asyncio.Queue()
+    lines: asyncio.Queue[limits.Line | None] = asyncio.Queue()
 
     def read() -> None:
-        with os.fdopen(os.dup(sys.stdin.fileno()), "rb") as stdin, contextlib.suppress(RuntimeError):
-            for line in stdin:
-                loop.call_soon_threadsafe(lines.put_nowait, line)
+        reader = limits.LineReader()
+        with contextlib.suppress(RuntimeError):
+            while chunk := os.read(sys.stdin.fileno(), 2**16):
+                for line in reader.feed(chunk):
+                    loop.call_soon_threadsafe(lines.put_nowait, line)
             loop.call_soon_threadsafe(done.set)
 
     threading.Thread(target=read, daemon=True).start()
     ending = asyncio.create_task(done.wait())
-    ending.add_done_callback(lambda _: lines.put_nowait(b""))
+    ending.add_done_callback(lambda _: lines.put_nowait(None))
     while line := await lines.get():
-        yield line.decode(errors="replace")
+        yield line

@@ -64,7 +64,7 @@ class Resident:
             self._seal = self._seal or Seal(bytes.fromhex(envelope["key"]))
             number = str(envelope["number"])
             request = self._seal.open_json(envelope["request"], f"request {number}")
-        except (ValueError, KeyError, TypeError, InvalidTag):
+        except (ValueError, KeyError, TypeError, RecursionError, InvalidTag):
             writer.close()
             return
         # A cluster may deliver a request twice, and it must act once.

@@ -27,7 +27,9 @@ class Seal:
         return self._cipher.decrypt(sealed[:_NONCE_BYTES], sealed[_NONCE_BYTES:], purpose.encode())
 
     def close_json(self, value: object, purpose: str) -> str:
-        return base64.b64encode(self.close(json.dumps(value).encode(), purpose)).decode()
+        # Escaped, the largest result could grow past what Inspect reads from a container.
+        message = json.dumps(value, ensure_ascii=False).encode(errors="surrogatepass")
+        return base64.b64encode(self.close(message, purpose)).decode()
 
     def open_json(self, sealed: str, purpose: str) -> Any:
         return json.loads(self.open(base64.b64decode(sealed), purpose))

@@ -1,7 +1,6 @@
 """The solvers that a model drives."""
 
 from inspect_ai.agent import as_solver
-from inspect_ai.agent import react as inspect_react
 from inspect_ai.model import (
     ChatMessageSystem,
     CompactionSummary,
@@ -14,6 +13,7 @@ from inspect_ai.solver import Generate, Solver, TaskState, solver
 from inspect_ai.tool import Tool, ToolDef
 
 from mcpmark_inspect.errors import HarnessFault
+from mcpmark_inspect.solvers.deep_calls import guarded_react, refuse_deep_calls
 from mcpmark_inspect.tools import take_tools
 
 
@@ -43,6 +43,7 @@ def agent() -> Solver:
             state.output = await next_output()
             if state.output.empty:
                 raise HarnessFault("The model's API gave an answer with no message in it.")
+            refuse_deep_calls(state.output.message)
             state.messages.append(state.output.message)
             if state.output.stop_reason == "model_length" or not state.output.message.tool_calls:
                 break
@@ -58,7 +59,7 @@ def react() -> Solver:
 
     async def solve(state: TaskState, generate: Generate) -> TaskState:
         take_tools()
-        solve_by_react = as_solver(inspect_react(tools=state.tools, compaction=_compaction_strategy(state)))
+        solve_by_react = as_solver(guarded_react(state.tools, _compaction_strategy(state)))
         return await solve_by_react(state, generate)
 
     return solve
