@@ -3,7 +3,7 @@
 import contextlib
 import dataclasses
 import json
-import os
+import threading
 from collections.abc import AsyncIterator, Mapping, Sequence
 from typing import Any
 
@@ -14,8 +14,11 @@ from mcpmark_inspect.errors import HarnessFault
 from mcpmark_inspect.forking import forked_command
 from mcpmark_inspect.process import minimal_variables
 from mcpmark_inspect.sandbox.connection import Connection
+from mcpmark_inspect.sandbox.disk import DiskWatch
+from mcpmark_inspect.sandbox.limits import call_problem
 from mcpmark_inspect.sandbox.room import ROOM
 from mcpmark_inspect.sandbox.session import Offer, Reply
+from mcpmark_inspect.sandbox.turnstile import in_turn
 from mcpmark_inspect.sandbox.verifier import Verdict, run_verifier
 from mcpmark_inspect.scratch import Folders, Scratch
 from mcpmark_inspect.services import Footprint, Launch
@@ -23,8 +26,6 @@ from mcpmark_inspect.services.recording import substitute
 from mcpmark_inspect.services.registry import load_service
 from mcpmark_inspect.settings import setting
 from mcpmark_inspect.transcript import Item
-
-_LEAST_FREE_BYTES = 2**20
 
 
 class LocalSession:
@@ -39,6 +40,7 @@ class LocalSession:
         self._passed_on = server_variables(launch) if passed_on is None else passed_on
         self._footprint = Footprint()
         self.scratch = scratch or Scratch()
+        self._disk = DiskWatch(self.scratch.path)
         self.environment = self._service.environment(launch, self.scratch.folder("state"))
         self.environment.private = self.scratch.folder("private")
         self.environment.secrets += self._passed_on.values()
@@ -50,12 +52,10 @@ class LocalSession:
             footprint = await anyio.to_thread.run_sync(self._service.footprint, self.launch)
             await ROOM.take(footprint)
             self._footprint = footprint
-            await self.environment.start()
-            # Not the state's folder: as in the original, a relative path is outside what is allowed.
-            home = self.scratch.folder("server")
-            variables = {**minimal_variables(home), **self.environment.server().variables, **self._passed_on}
-            command = self.environment.confine(await self._server_command(), home)
-            await self._connection.open(command, variables, home)
+            async with in_turn():
+                self._disk.start()
+                with self._disk.named_as_cause():
+                    await self._set_up()
         except BaseException as error:
             await self.close()
             if isinstance(error, Exception) and not isinstance(error, HarnessFault):
@@ -69,11 +69,56 @@ class LocalSession:
     async def call(self, name: str, arguments: Mapping[str, Any]) -> Reply:
         if name in self.environment.withheld_tools:
             return Reply.error(f"There is no tool {name}.")
-        return await self._connection.call(name, arguments)
+        if problem := call_problem(name, arguments):
+            return Reply.error(problem)
+        self.environment.note_call(name, arguments)
+        self._disk.hear_model(f"{name} {arguments}")
+        with self._disk.named_as_cause():
+            reply = await self._connection.call(name, arguments)
+        if reply.is_error or self._service.is_refusal(reply.text):
+            self._disk.hear_error(reply.text)
+        return reply
 
     async def verify(self, transcript: Sequence[Item] = ()) -> Verdict:
+        with self._disk.named_as_cause():
+            await self.environment.release()
+            try:
+                verdict = await self._run_verifier(transcript)
+            except HarnessFault:
+                # A part that has died is the likelier cause.
+                await self._probe()
+                raise
+            if not verdict.passed:
+                await self._probe()
+        if not verdict.passed:
+            self._disk.hear_model(str(transcript))
+            self._disk.hear_error(verdict.output)
+            self._disk.probe()
+        return verdict
+
+    async def close(self, *, keep_files: bool = False) -> None:
+        self._disk.stop()
+        with anyio.CancelScope(shield=True):
+            # From the last to the first, and each even if another fails.
+            async with contextlib.AsyncExitStack() as steps:
+                steps.callback(ROOM.give_back, self._footprint)
+                self._footprint = Footprint()
+                steps.push_async_callback(
+                    anyio.to_thread.run_sync, lambda: self.scratch.close(keep=keep_files)
+                )
+                steps.push_async_callback(self.environment.stop)
+                steps.push_async_callback(self._connection.close)
+
+    async def _set_up(self) -> None:
+        await self.environment.start()
+        # Not the state's folder: as in the original, a relative path is outside what is allowed.
+        home = self.scratch.folder("server")
+        variables = {**minimal_variables(home), **self.environment.server().variables, **self._passed_on}
+        command = self.environment.confine(await self._server_command(), home)
+        await self._connection.open(command, variables, home)
+
+    async def _run_verifier(self, transcript: Sequence[Item]) -> Verdict:
         environment = self.environment
-        await environment.release()
         asked_by_model = list(environment.unsupported)
         folder = self.scratch.folder("verifier")
         invocation = environment.verifier()
@@ -87,21 +132,11 @@ class LocalSession:
         verdict = await run_verifier(self._service, self.launch, invocation, folder)
         if gaps := environment.unsupported[len(asked_by_model) :]:
             raise HarnessFault(f"The verifier needs what the stand-in lacks: {', '.join(gaps)}.")
-        if not verdict.passed:
-            await self._connection.probe()
-            await environment.probe()
-            self._probe_disk()
         return dataclasses.replace(verdict, unsupported=asked_by_model, departures=environment.departures)
 
-    async def close(self, *, keep_files: bool = False) -> None:
-        with anyio.CancelScope(shield=True):
-            try:
-                await self._connection.close()
-                await self.environment.stop()
-            finally:
-                await anyio.to_thread.run_sync(lambda: self.scratch.close(keep=keep_files))
-                ROOM.give_back(self._footprint)
-                self._footprint = Footprint()
+    async def _probe(self) -> None:
+        await self._connection.probe()
+        await self.environment.probe()
 
     async def _server_command(self) -> list[str]:
         own = self.launch.server
@@ -114,17 +149,20 @@ class LocalSession:
         return [*own, *self.environment.server().arguments]
 
     def _pinned_command(self) -> list[str]:
-        name = self.launch.server_name
-        # A container starts only one server.
-        forkable = self._service.forkable(name) if self.launch.sandbox_type == "host" else None
-        return (forkable and forked_command(forkable)) or self._service.server_command(name)
+        return _forked_server(self.launch) or self._service.server_command(self.launch.server_name)
 
-    def _probe_disk(self) -> None:
-        disk = os.statvfs(self.scratch.path)
-        if disk.f_bavail * disk.f_frsize < _LEAST_FREE_BYTES or (disk.f_files and not disk.f_favail):
-            raise HarnessFault(
-                f"The disk of {self.scratch.path} is full, so the model's writes may have failed."
-            )
+
+def warm_up(launch: Launch) -> None:
+    """Load the server in the background, if it is one that forks, while Inspect gets ready."""
+    threading.Thread(target=_forked_server, args=[launch]).start()
+
+
+def _forked_server(launch: Launch) -> list[str] | None:
+    # A container starts only one server.
+    if launch.server or launch.sandbox_type != "host":
+        return None
+    forkable = load_service(launch.service).forkable(launch.server_name)
+    return forked_command(forkable) if forkable else None
 
 
 def server_variables(launch: Launch) -> dict[str, str]:

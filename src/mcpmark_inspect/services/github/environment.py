@@ -1,6 +1,5 @@
 """One sample's repository: in a stand-in, or a private copy in the real service."""
 
-import asyncio
 import secrets
 from contextlib import AsyncExitStack
 from pathlib import Path
@@ -17,6 +16,7 @@ from mcpmark_inspect.services.github import official, server
 from mcpmark_inspect.services.github.workflows import requirements
 from mcpmark_inspect.services.github.worlds import world_state
 from mcpmark_inspect.services.launch import Launch
+from mcpmark_inspect.services.ports import require_listener
 from mcpmark_inspect.standins.loopback import serving
 
 if TYPE_CHECKING:
@@ -82,11 +82,7 @@ class GitHubEnvironment(Environment):
             await self._judged_runs.probe()
         if self._faults:
             raise HarnessFault(f"GitHub's API failed during the sample: {'; '.join(self._faults[:5])}.")
-        try:
-            _, connection = await asyncio.open_connection("127.0.0.1", urlsplit(self.url).port)
-        except OSError as error:
-            raise HarnessFault(f"The sample's GitHub API no longer answers: {error}.") from None
-        connection.close()
+        await require_listener(urlsplit(self.url).port, "GitHub API")
 
     async def delete_something(self) -> str:
         if self.launch.backend == "live":

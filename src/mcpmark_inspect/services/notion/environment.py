@@ -1,6 +1,5 @@
 """One sample's workspace: a stand-in, or a copy of the template in the real service."""
 
-import asyncio
 import json
 import secrets
 from contextlib import AsyncExitStack
@@ -19,6 +18,7 @@ from mcpmark_inspect.services.launch import Launch
 from mcpmark_inspect.services.notion.gateway import Gateway
 from mcpmark_inspect.services.notion.remote import LiveCopy
 from mcpmark_inspect.services.notion.snapshots import read_snapshot
+from mcpmark_inspect.services.ports import require_listener
 from mcpmark_inspect.standins.loopback import serving
 from mcpmark_inspect.standins.notion import Workspace
 from mcpmark_inspect.standins.notion.app import API_VERSION, create_app
@@ -62,11 +62,7 @@ class NotionEnvironment(Environment):
     async def probe(self) -> None:
         if self._faults:
             raise HarnessFault(f"Notion's API failed during the sample: {'; '.join(self._faults[:5])}.")
-        try:
-            _, connection = await asyncio.open_connection("127.0.0.1", httpx.URL(self.url).port)
-        except OSError as error:
-            raise HarnessFault(f"The sample's Notion API no longer answers: {error}.") from None
-        connection.close()
+        await require_listener(httpx.URL(self.url).port, "Notion API")
 
     async def delete_something(self) -> str:
         now = self.stand_in.to_snapshot()

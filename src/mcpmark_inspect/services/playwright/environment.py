@@ -20,6 +20,7 @@ from mcpmark_inspect.services.playwright.web import Web
 from mcpmark_inspect.services.playwright.webarena.container import ContainerSite
 from mcpmark_inspect.services.playwright.webarena.running import RunningSite
 from mcpmark_inspect.services.playwright.webarena.sites import site_of
+from mcpmark_inspect.services.ports import require_listener
 from mcpmark_inspect.toolchain.chromium import require_chromium
 
 POWERFUL_TOOLS = ("browser_run_code", "browser_install")
@@ -91,6 +92,11 @@ class PlaywrightEnvironment(Environment):
 
     async def probe(self) -> None:
         await anyio.to_thread.run_sync(self.place.probe)
+        if isinstance(self.place, LocalSite):
+            await require_listener(self.place.port, "site")
+        if self.place.missed_a_request:
+            raise HarnessFault(f"For a time, the site at {self.place.url} could not be reached.")
+        await require_listener(self.proxy.port, "proxy")
         await anyio.to_thread.run_sync(self._probe_browser)
 
     async def stop(self) -> None:

@@ -21,36 +21,51 @@ const UNSEEN_FEATURES = [
   "WebUIOmniboxPopup",
   "WebUIReloadButton",
 ];
-// Only the last such switch counts, so ours repeats Playwright's.
-const playwrightsSwitch = chromiumSwitches(true).find((word) => word.startsWith("--disable-features="));
-const disableFeatures = [playwrightsSwitch, ...UNSEEN_FEATURES].join(",");
+// Only the last such switch counts, so ours repeat Playwright's.
+const extended = (prefix, features) =>
+  [chromiumSwitches(true).find((word) => word.startsWith(prefix)), ...features].join(",");
+const featureSwitches = [
+  extended("--disable-features=", UNSEEN_FEATURES),
+  // As a process of its own, the network service would be restarted unnoticed, and without the model's cookies.
+  extended("--enable-features=", ["NetworkServiceInProcess2"]),
+];
 
-const CODE_TOOLS = new Set(["browser_run_code", "browser_evaluate"]);
+const SCRIPT_TOOLS = new Set(["browser_run_code", "browser_evaluate"]);
+// Apart from `close`, these are the ways in which Playwright code can end the browser or one of its processes.
+const WRECKING_CODE = /CDPSession|process\.kill|chrome:\/\//;
 const home = process.cwd();
-let runningCode = 0;
+let runningScripts = 0;
+let mayHaveWrecked = false;
+let pingBrowser = async () => {};
 
-// What happens while the model's own code runs is the model's doing.
 function reportFault(what) {
-  if (!runningCode) fs.appendFileSync(process.env.MCPMARK_BROWSER_FAULTS, `${what}\n`);
+  if (!mayHaveWrecked) fs.appendFileSync(process.env.MCPMARK_BROWSER_FAULTS, `${what}\n`);
 }
 
-function watch(browser) {
+function watchPage(page) {
+  // A script can crash its page, for instance by using up its memory.
+  page.on("crash", () => runningScripts || reportFault("A page of the browser crashed."));
+  page.on("requestfailed", (request) => {
+    if (request.failure()?.errorText === "net::ERR_PROXY_CONNECTION_FAILED" && !runningScripts)
+      reportFault("The browser could not reach its proxy.");
+  });
+}
+
+async function watch(browser) {
   let closing = false;
   const { close, newContext } = browser;
   browser.close = (...given) => {
     closing = true;
     return close.apply(browser, given);
   };
-  browser.newContext = async (...given) => {
-    const context = await newContext.apply(browser, given);
-    context.on("page", (page) => {
-      page.on("crash", () => reportFault("A page of the browser crashed."));
-      // Code that shuts the browser down returns as its pages go, which is before the browser does.
-      page.on("close", () => (closing ||= runningCode > 0 && context.pages().length === 0));
-    });
-    return context;
-  };
+  browser.newContext = async (...given) => (await newContext.apply(browser, given)).on("page", watchPage);
   browser.on("disconnected", () => closing || reportFault("The browser died."));
+  const session = await browser.newBrowserCDPSession();
+  session.on("Target.targetCrashed", ({ status }) => {
+    if (status === "killed" && !closing) reportFault("A page of the browser was killed.");
+  });
+  await session.send("Target.setDiscoverTargets", { discover: true });
+  pingBrowser = async () => browser.isConnected() && session.send("Browser.getVersion").catch(() => {});
   return browser;
 }
 
@@ -58,26 +73,33 @@ function watch(browser) {
 // Over a pipe, Chromium also ends when the server does.
 const { launch } = chromium;
 chromium.launch = ({ cdpPort, ...options }) =>
-  launch.call(chromium, { ...options, args: [...options.args, disableFeatures] }).then(watch, (error) => {
+  launch.call(chromium, { ...options, args: [...options.args, ...featureSwitches] }).then(watch, (error) => {
     reportFault(`The browser did not start: ${error.message}`);
     throw error;
   });
 
 // The server would write a `filename` wherever it points, from any `_meta.cwd`.
-const { callTool } = BrowserServerBackend.prototype;
+const { callTool, listTools } = BrowserServerBackend.prototype;
 BrowserServerBackend.prototype.callTool = async function (name, given, ...rest) {
   const { _meta, ...input } = given ?? {};
   if (typeof input.filename === "string" && !(path.resolve(input.filename) + path.sep).startsWith(home + path.sep)) {
     const text = `### Error\n${input.filename} is outside the working folder. Give a relative file name.`;
     return { content: [{ type: "text", text }], isError: true };
   }
-  const isCode = Number(CODE_TOOLS.has(name));
-  runningCode += isCode;
+  mayHaveWrecked ||= name === "browser_run_code" && WRECKING_CODE.test(input.code);
+  const isScript = Number(SCRIPT_TOOLS.has(name) || /^\s*data:/i.test(input.url));
+  runningScripts += isScript;
   try {
     return await callTool.call(this, name, input, ...rest);
   } finally {
-    runningCode -= isCode;
+    runningScripts -= isScript;
   }
+};
+
+// This request is how the server is probed, and a frozen browser must not pass.
+BrowserServerBackend.prototype.listTools = async function (...given) {
+  await pingBrowser();
+  return listTools.apply(this, given);
 };
 
 // A promise that the model's code forgot to await would otherwise end the server.

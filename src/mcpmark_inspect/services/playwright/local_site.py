@@ -39,7 +39,7 @@ class LocalSite(Place):
     async def route(self, host: str, port: int) -> Destination | None:
         if (host, port) != (self._site.host, 80):
             return None
-        return Destination(["127.0.0.1"], self.port, {_KEY_HEADER: self._key})
+        return Destination(["127.0.0.1"], self.port, {_KEY_HEADER: self._key}, on_failure=self.note_miss)
 
     def verifier_variables(self) -> dict[str, str]:
         return {BEFORE_VARIABLE: str(self._before), AFTER_VARIABLE: str(self._after)}

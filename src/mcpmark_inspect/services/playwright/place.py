@@ -10,6 +10,8 @@ from mcpmark_inspect.services.playwright.proxy import Destination
 class Place(ABC):
     url = ""
     """Where to start, once it is open."""
+    missed_a_request = False
+    """Whether the proxy ever failed to reach the sample's own site."""
 
     async def open(self, resources: AsyncExitStack) -> None:  # noqa: B027 - optional
         """Bring it up. `resources` brings it down."""
@@ -17,6 +19,9 @@ class Place(ABC):
     @abstractmethod
     async def route(self, host: str, port: int) -> Destination | None:
         """The proxy's `Router`."""
+
+    def note_miss(self) -> None:
+        self.missed_a_request = True
 
     def verifier_variables(self) -> dict[str, str]:
         return {}

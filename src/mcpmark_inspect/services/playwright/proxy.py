@@ -25,6 +25,7 @@ class Destination:
     headers: Mapping[str, str] = field(default_factory=dict)
     """Added to each request. A destination that has any takes no tunnel."""
     on_connect: Callable[[], None] = field(default=lambda: None, compare=False)
+    on_failure: Callable[[], None] = field(default=lambda: None, compare=False)
 
 
 Router = Callable[[str, int], Awaitable[Destination | None]]
@@ -160,6 +161,7 @@ async def _connect(destination: Destination) -> tuple[asyncio.StreamReader, asyn
         with contextlib.suppress(OSError):
             async with asyncio.timeout(_CONNECT_SECONDS):
                 return await asyncio.open_connection(address, destination.port)
+    destination.on_failure()
     raise ConnectionError
 
 

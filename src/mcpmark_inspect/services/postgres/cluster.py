@@ -2,6 +2,7 @@
 
 import contextlib
 import os
+import re
 import subprocess
 import sys
 import tempfile
@@ -17,6 +18,7 @@ from psycopg.pq import PGconn, Ping
 
 from mcpmark_inspect.confinement import Confinement, Jail
 from mcpmark_inspect.errors import HarnessFault
+from mcpmark_inspect.process import start_process
 from mcpmark_inspect.services.postgres.account import Account, ordinary_account
 from mcpmark_inspect.toolchain.postgres import Installation
 
@@ -29,6 +31,7 @@ _SOCKET = f".s.PGSQL.{_PORT}"
 _LONGEST_SOCKET_PATH = 103
 _START_SECONDS = 120
 _STOP_SECONDS = 10
+_TERMINATION = re.compile(rb"[^\t][^\[]*\[\d+\] FATAL:  terminating connection due to administrator command")
 _SETTINGS = {
     "listen_addresses": "",
     "port": str(_PORT),
@@ -165,6 +168,11 @@ class Cluster:
         while any(map(_title, backends)) and time.monotonic() < deadline:
             time.sleep(0.005)
 
+    def terminations(self) -> int:
+        """How many connections have been ended by a signal, from which the server recovers."""
+        with self._log.open("rb") as log:
+            return sum(1 for line in log if _TERMINATION.match(line))
+
     def stop(self, *, keep_data: bool = False) -> None:
         """Unless `keep_data`, nothing is written out first."""
         process, self._process = self._process, None
@@ -188,7 +196,7 @@ class Cluster:
         account = self._account
         variables = {"PATH": f"{self.installation.bin}:/usr/bin:/bin", "LC_ALL": "C", "TZ": "UTC"}
         with self._log.open("wb") as log:
-            return subprocess.Popen(
+            return start_process(
                 self._jail.wrap(command, cwd=self.data) if self._jail else [*account.prefix, *command],
                 cwd=self.data,
                 env=variables,
@@ -198,7 +206,6 @@ class Cluster:
                 user=account.user,
                 group=account.group,
                 extra_groups=None if account.user is None else [],
-                start_new_session=True,
             )
 
     def _answers(self) -> bool:

@@ -2,10 +2,13 @@
 
 import asyncio
 import contextlib
+import re
 import secrets
 import shutil
 import socket
+from collections.abc import Mapping
 from pathlib import Path
+from typing import Any
 
 import psycopg
 from anyio.to_thread import run_sync
@@ -20,9 +23,11 @@ from mcpmark_inspect.errors import HarnessFault
 from mcpmark_inspect.process import minimal_variables, read_ends, run_process
 from mcpmark_inspect.services.base import Environment, Invocation
 from mcpmark_inspect.services.launch import Launch
+from mcpmark_inspect.services.ports import require_listener
 from mcpmark_inspect.services.postgres.cluster import SUPERUSER, Cluster
 from mcpmark_inspect.services.postgres.states import PREPARE_SCRIPT, Kind, database_name, kind_of
 from mcpmark_inspect.services.postgres.templates import template_for
+from mcpmark_inspect.text import read_text
 from mcpmark_inspect.toolchain.postgres import require_postgres
 from mcpmark_inspect.toolchain.python import verifier_python
 
@@ -33,6 +38,7 @@ SAFE_CREATEROLE_MAJOR = 16
 _PREPARE_SECONDS = 300
 # Only what the model left behind can hold a lock this long.
 _LOCK_TIMEOUT = "20s"
+_ENDS_CONNECTIONS = re.compile(r"pg_terminate_backend|\(\s*FORCE\s*\)|\b(FROM|TO)\s+PROGRAM\b", re.IGNORECASE)
 
 
 class PostgresEnvironment(Environment):
@@ -48,6 +54,8 @@ class PostgresEnvironment(Environment):
         self._user = SUPERUSER
         self._port = 0
         self._first_transaction = 0
+        self._own_terminations = 0
+        self._model_ends_connections = False
         self._baseline: Path | None = None
         self._stack = contextlib.AsyncExitStack()
 
@@ -62,6 +70,7 @@ class PostgresEnvironment(Environment):
         await self._stack.enter_async_context(bridge(listener, self._reach_cluster))
         if kind is Kind.SCRIPT:
             await self._run_prepare_script()
+            self._own_terminations = await run_sync(self._cluster.terminations)
 
     def server(self) -> Invocation:
         arguments = [] if self.launch.server else ["--access-mode=unrestricted"]
@@ -84,11 +93,16 @@ class PostgresEnvironment(Environment):
             "password": password,
         }
 
+    def note_call(self, name: str, arguments: Mapping[str, Any]) -> None:
+        self._model_ends_connections |= any(_ENDS_CONNECTIONS.search(str(one)) for one in arguments.values())
+
     async def release(self) -> None:
-        await run_sync(self._cluster.end_connections)
+        await run_sync(self._end_connections)
 
     async def probe(self) -> None:
         await run_sync(self._cluster.probe)
+        await require_listener(self._port, "port to PostgreSQL")
+        await run_sync(self._probe_connections)
 
     async def fingerprint(self) -> int:
         def read() -> int:
@@ -130,6 +144,17 @@ class PostgresEnvironment(Environment):
                 _make_owner_ordinary(admin, self._cluster.installation.major)
             self._first_transaction = _next_transaction(admin)
         self._cluster.password = self._passwords[SUPERUSER]
+
+    def _end_connections(self) -> None:
+        before = self._cluster.terminations()
+        self._cluster.end_connections()
+        self._own_terminations += self._cluster.terminations() - before
+
+    def _probe_connections(self) -> None:
+        if self._model_ends_connections or self._cluster.terminations() <= self._own_terminations:
+            return
+        if not _ENDS_CONNECTIONS.search(read_text(self.launch.task_folder / "verify.py")):
+            raise HarnessFault("A connection to PostgreSQL was ended from outside the sample, by SIGTERM.")
 
     async def _reach_cluster(self) -> Streams:
         with self._cluster.socket_path() as path:

@@ -53,7 +53,8 @@ class RunningSite(Place):
         own_host, own_port = _endpoint(self.url)
         if (host, port) not in ((own_host, own_port), ("localhost", self.site.usual_port)):
             return None
-        return Destination(["127.0.0.1", "::1"] if own_host == "localhost" else [own_host], own_port)
+        addresses = ["127.0.0.1", "::1"] if own_host == "localhost" else [own_host]
+        return Destination(addresses, own_port, on_failure=self.note_miss)
 
     def verifier_variables(self) -> dict[str, str]:
         return {"WEBARENA_BASE_URL": self.url}

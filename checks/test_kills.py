@@ -1,0 +1,81 @@
+"""Each part of each service is killed in mid-sample, at each moment, and the errors are then redone."""
+
+import re
+
+import pytest
+
+from checks.troubled import assert_complete, eval_words, inspect, newest_log, opened, outcomes
+from tests.support.suite import metrics
+
+MOMENTS = ("between-calls", "during-call", "before-verdict", "during-verifier")
+
+
+def kills(part, cause, moments=MOMENTS):
+    """Each mishap, with a pattern for what must become of its sample."""
+    return [(f"{part} {moment}", cause) for moment in moments]
+
+
+SERVER = kills("server", "The MCP server died")
+FORK_PARENT = [("fork-parent and-go-on", "^C$")]
+MATRIX = {
+    "filesystem": SERVER,
+    "notion": SERVER + kills("stand-in", "Notion API no longer answers"),
+    "github": SERVER + kills("stand-in", "GitHub API no longer answers") + FORK_PARENT,
+    "postgres": [
+        *SERVER,
+        *kills("postmaster", "PostgreSQL died"),
+        *kills("backend", "PostgreSQL died.*signal 9", MOMENTS[:3]),
+        *kills("backend-politely", "ended from outside", MOMENTS[:3]),
+        *kills("database-port", "PostgreSQL no longer answers"),
+        *FORK_PARENT,
+    ],
+    "playwright": [
+        *SERVER,
+        *kills("site", "site no longer answers"),
+        *kills("proxy", "proxy no longer answers", MOMENTS[:1]),
+        *kills("browser", "The browser died", (*MOMENTS, "during-script", "during-code")),
+        # After the model's last call, a page is of no more use.
+        *kills("renderer", "A page of the browser", (*MOMENTS[:2], "during-script", "during-code")),
+        ("gpu and-go-on", "^C$|browser"),
+        ("zygote and-go-on", "^C$|browser"),
+    ],
+}
+
+
+@pytest.mark.parametrize("service", MATRIX)
+def test_no_kill_is_a_zero_and_later_samples_go_on(service, sample_folders):
+    cases = [("idleness", "^I$"), *MATRIX[service], ("nothing", "^C$")]
+    printed = inspect("eval", *eval_words(service, [mishap for mishap, _ in cases]))
+    first = newest_log()
+    assert first.status == "error", printed
+    wrong = {
+        mishap: outcome
+        for (mishap, pattern), outcome in zip(cases, outcomes(first), strict=True)
+        if not re.search(pattern, outcome)
+    }
+    assert wrong == {}, "\n".join(map(str, wrong.items()))
+    errors = sum(sample.error is not None for sample in first.samples)
+    assert metrics(first)["coverage"] == pytest.approx(1 - errors / len(cases))
+    assert metrics(first)["pass@1"] == pytest.approx(1 - 1 / (len(cases) - errors))
+    assert sample_folders() == []
+
+
+@pytest.mark.parametrize(
+    ("service", "part"),
+    [
+        ("filesystem", "server"),
+        ("postgres", "postmaster"),
+        ("notion", "stand-in"),
+        ("github", "stand-in"),
+        ("playwright", "browser"),
+    ],
+)
+@pytest.mark.parametrize("again", ["eval-retry", "eval-set"])
+def test_only_the_error_is_redone(service, part, again):
+    words = eval_words(service, ["idleness", f"{part} during-call", "nothing"])
+    if again == "eval-retry":
+        inspect("eval", *words)
+        words = [newest_log().location]
+    inspect(again, *words)
+    assert_complete(newest_log(), samples=3, fails=1)
+    assert opened() == 4

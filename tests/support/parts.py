@@ -1,0 +1,83 @@
+"""The parts of one running sample, for a test to freeze or kill."""
+
+import asyncio
+import contextlib
+import gc
+import signal
+from pathlib import Path
+
+import psutil
+
+
+def descendants(words="", *, within=Path("/")):
+    """The processes below this one that have these words in their command, and work in that folder."""
+    found = []
+    for process in psutil.Process().children(recursive=True):
+        with contextlib.suppress(psutil.Error):
+            if words in " ".join(process.cmdline()) and Path(process.cwd()).is_relative_to(within):
+                found.append(process)
+    return found
+
+
+class Processes:
+    def __init__(self, processes, number=signal.SIGKILL):
+        assert processes, "There is no such process."
+        self._processes, self._number = processes, number
+
+    def freeze(self):
+        self._send(signal.SIGSTOP)
+
+    async def kill(self):
+        self._send(self._number)
+        self._send(signal.SIGCONT)
+        while any(map(_is_alive, self._processes)):
+            await asyncio.sleep(0.01)
+
+    def _send(self, number):
+        for process in self._processes:
+            with contextlib.suppress(psutil.NoSuchProcess):
+                process.send_signal(number)
+
+
+class Listener:
+    """What serves a loopback port inside this process."""
+
+    def __init__(self, port):
+        self._port = int(port)
+        (self._server,) = [
+            server
+            for server in _objects(asyncio.Server)
+            if any(self._is_ours(socket.getsockname()) for socket in server.sockets)
+        ]
+
+    def freeze(self):
+        asyncio.get_running_loop().remove_reader(self._server.sockets[0])
+        for transport in self._transports():
+            transport.pause_reading()
+
+    async def kill(self):
+        self._server.close()
+        for transport in self._transports():
+            transport.abort()
+        await asyncio.sleep(0)
+
+    def _transports(self):
+        return [
+            transport
+            for transport in _objects(asyncio.Transport)
+            if self._is_ours(transport.get_extra_info("sockname")) and not transport.is_closing()
+        ]
+
+    def _is_ours(self, address):
+        return address == ("127.0.0.1", self._port)
+
+
+def _objects(kind):
+    return [one for one in gc.get_objects() if issubclass(type(one), kind)]
+
+
+def _is_alive(process):
+    try:
+        return process.is_running() and process.status() != psutil.STATUS_ZOMBIE
+    except psutil.NoSuchProcess:
+        return False
