@@ -57,6 +57,33 @@ def test_a_failed_install_shows_its_output_and_keeps_nothing(bare_path, tmp_path
     assert [path.suffix for path in (tmp_path / "cache/servers").iterdir()] in ([], [".lock"])
 
 
+def test_an_installer_that_only_warns_of_a_full_disk_has_failed(bare_path, tmp_path, monkeypatch):
+    monkeypatch.setenv("MCPMARK_CACHE", str(tmp_path / "cache"))
+    program(bare_path, "node", 'if [ "$1" = -p ]; then echo "$0"; else echo v22.0.0; fi')
+    program(bare_path, "npm", "echo npm warn tar TAR_ENTRY_ERROR ENOSPC: no space left on device, write")
+    with pytest.raises(SetupError, match=r"(?s)a disk is full.*ENOSPC.*MCPMARK_CACHE"):
+        filesystem()
+    assert [path.suffix for path in (tmp_path / "cache/servers").iterdir()] in ([], [".lock"])
+
+
+KILLED_WHILE_INSTALLING = """
+from mcpmark_inspect.cache import cached
+from mcpmark_inspect.toolchain.installer import install
+
+script = 'mkdir "$0"; sleep 0.2; kill -9 $PPID; for _ in $(seq 3000); do : >"$0/stale"; sleep 0.01; done'
+cached("thing", lambda draft: install("it", ["sh", "-c", script, draft], mend=""))
+"""
+
+
+def test_a_killed_runs_installer_has_ended_before_the_next_run_starts_on_the_entry(own_cache):
+    def make(draft):
+        draft.mkdir()
+        time.sleep(0.3)
+
+    assert subprocess.run([sys.executable, "-c", KILLED_WHILE_INSTALLING], check=False).returncode == -9
+    assert list(cached("thing", make).iterdir()) == []
+
+
 def test_what_a_killed_run_left_half_made_is_made_again(own_cache):
     (own_cache / "thing.partial").mkdir()
     (own_cache / "thing.partial/stale").touch()

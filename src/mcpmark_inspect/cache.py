@@ -7,6 +7,7 @@ import os
 import shutil
 import time
 from collections.abc import Callable, Iterable
+from contextvars import ContextVar
 from pathlib import Path
 from typing import TypeVar, cast
 
@@ -20,6 +21,12 @@ _ANSWERS = "answers"
 # File times are this coarse on some disks, so a second change within it may leave no trace.
 _SETTLE_SECONDS = 2
 _QUICK_TO_HASH = 2**20
+
+held_locks: ContextVar[tuple[int, ...]] = ContextVar("held_locks", default=())
+"""The descriptors that lock the entries being made. A child that writes an entry must inherit them.
+
+If its run is killed, no other run then starts on the entry until that child has ended too.
+"""
 
 
 def cache_root() -> Path:
@@ -44,7 +51,12 @@ def cached(name: str, make: Callable[[Path], object], *, relocatable: bool = Tru
     from filelock import FileLock, Timeout
 
     draft = entry.with_name(f"{entry.name}.partial") if relocatable else entry
-    lock = FileLock(entry.with_name(f"{entry.name}.lock"))
+    outer = held_locks.get()
+
+    def note(descriptor: int) -> None:
+        held_locks.set((*outer, descriptor))
+
+    lock = FileLock(entry.with_name(f"{entry.name}.lock"), on_acquired=note)
     try:
         entry.parent.mkdir(parents=True, exist_ok=True)
         try:
@@ -64,12 +76,29 @@ def cached(name: str, make: Callable[[Path], object], *, relocatable: bool = Tru
             _remove(draft)
             raise
         finally:
+            held_locks.set(outer)
             lock.release()
     except OSError as error:
         raise SetupError(
             f"Cannot write {entry}: {error}. Make room there, or set MCPMARK_CACHE to a writable folder."
         ) from None
     return entry
+
+
+def discard_download(state: Path) -> bool:
+    """Drop a state that proved damaged, if it is a download, so that the next run fetches it afresh."""
+    if not state.is_relative_to(cache_root() / "states"):
+        return False
+    try:
+        checksum = file_sha256(state)
+        # Or the sound copy would get a warning for being different.
+        for record in (cache_root() / "first-seen").glob("?" * 24):
+            if record.read_bytes().startswith(checksum.encode()):
+                record.unlink()
+        state.unlink()
+    except OSError:
+        return not state.exists()
+    return True
 
 
 def file_stamp(path: Path) -> str:

@@ -70,6 +70,16 @@ async def test_a_restore_that_lost_data_stops_the_run(suite, tmp_path, damage, c
         launch_of(suite, tasks="shop")
 
 
+async def test_a_download_that_was_cut_short_unnoticed_is_fetched_again(suite, tmp_path, web):
+    whole = (await make_backup(suite, tmp_path)).read_bytes()
+    web.files["/postgres/shop.backup"] = lambda handler: handler.answer(200, whole[:-60], content_length=None)
+    with pytest.raises(SetupError, match="has been dropped"):
+        launch_of(suite, tasks="shop", states=web.url)
+    web.files["/postgres/shop.backup"] = whole
+    options = suite.options | {"services": "postgres", "tasks": "shop", "states": web.url}
+    assert not any("SHA-256" in warning for warning in prepare(parse_options(**options)).warnings)
+
+
 async def test_a_backup_of_empty_tables_stops_the_run(suite, tmp_path):
     await make_backup(suite, tmp_path, "TRUNCATE pets, notes")
     with pytest.raises(SetupError, match="has no rows"):

@@ -12,6 +12,7 @@ from mcpmark_inspect.errors import SetupError
 from mcpmark_inspect.progress import say
 
 MOST_BYTES = 4 * 2**30
+STALL_SECONDS = 60
 
 _MEND = (
     "Check the network and try again, or run from local copies: give `source`, a checkout of "
@@ -22,7 +23,7 @@ _MEND = (
 def download(url: str, destination: Path, what: str) -> None:
     say(f"Downloading {what} from {url}")
     try:
-        with httpx.stream("GET", url, follow_redirects=True, timeout=60) as response:
+        with httpx.stream("GET", url, follow_redirects=True, timeout=STALL_SECONDS) as response:
             if not response.is_success:
                 raise ValueError(f"the server answered {response.status_code} {response.reason_phrase}")
             _save(response, destination)

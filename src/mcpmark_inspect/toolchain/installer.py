@@ -1,11 +1,17 @@
 """Running one installation step."""
 
+import re
+import signal
 import subprocess
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 
+from mcpmark_inspect.cache import cache_root, held_locks
 from mcpmark_inspect.errors import SetupError
+from mcpmark_inspect.process import signal_group, start_process
 from mcpmark_inspect.progress import say
+
+_NO_ROOM = re.compile(r"\bENOSPC\b|\bEDQUOT\b|No space left on device|Disk quota exceeded", re.IGNORECASE)
 
 
 def install(
@@ -20,19 +26,31 @@ def install(
     if announce:
         say(f"Installing {what} (once)")
     try:
-        result = subprocess.run(
+        process = start_process(
             command,
             cwd=cwd,
             env=env,
             stdin=subprocess.DEVNULL,
             stdout=subprocess.PIPE,
             stderr=subprocess.STDOUT,
-            encoding="utf-8",
-            errors="replace",
-            check=False,
+            pass_fds=held_locks.get(),
         )
     except OSError as error:
         raise SetupError(f"Could not install {what}: {error}. {mend}") from None
-    if result.returncode != 0:
-        last_lines = "\n".join(result.stdout.strip().splitlines()[-20:])
-        raise SetupError(f"Could not install {what}. {Path(command[0]).name} said:\n{last_lines}\n{mend}")
+    with process:
+        try:
+            output, _ = process.communicate()
+        except BaseException:
+            signal_group(process, signal.SIGKILL)
+            process.wait()
+            raise
+    program, lines = Path(command[0]).name, output.decode(errors="replace").strip().splitlines()
+    # Whatever the exit code: npm only warns of the files that it could not write.
+    if complaint := next(filter(_NO_ROOM.search, lines), None):
+        raise SetupError(
+            f"Could not install {what}, as a disk is full. {program} said:\n{complaint.strip()}\n"
+            f"Make room for {cache_root()} and {program}'s own files, or set MCPMARK_CACHE to another folder."
+        )
+    if process.returncode != 0:
+        last_lines = "\n".join(lines[-20:])
+        raise SetupError(f"Could not install {what}. {program} said:\n{last_lines}\n{mend}")

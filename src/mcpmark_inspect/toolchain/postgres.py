@@ -98,7 +98,9 @@ def _candidates() -> Iterator[Path]:
     for pattern in _USUAL_PLACES:
         yield from sorted(path.resolve() for path in Path("/").glob(pattern))
     if prefix := conda_installed(_CONDA_PACKAGES):
-        yield prefix / "bin"
+        # If a link leads to the cache, the jail must show the folder under the name that was built in.
+        built_in = Path(answer_of(prefix / "bin/pg_config", "--sharedir") or prefix / "share").parent
+        yield (built_in if built_in.resolve() == prefix.resolve() else prefix) / "bin"
 
 
 def _examine(folder: Path) -> Installation | None:

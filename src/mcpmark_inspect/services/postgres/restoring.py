@@ -1,13 +1,16 @@
 """Filling a new database from a backup or from a world's SQL, and refusing a result that lost something."""
 
+import os
 import re
 import subprocess
+import tempfile
 from pathlib import Path
 
 import psycopg
 from psycopg import sql
 
 from mcpmark_inspect.authoring.postgres.script import OWNER
+from mcpmark_inspect.cache import discard_download
 from mcpmark_inspect.errors import SetupError
 from mcpmark_inspect.services.postgres.cluster import FIRST_PASSWORD, Cluster
 
@@ -22,22 +25,14 @@ _HARMLESS = re.compile(
 def restore_backup(cluster: Cluster, database: str, backup: Path) -> None:
     login = cluster.login(database)
     flags = ["--host", login["host"], "--port", str(login["port"]), "--username", login["user"]]
-    result = subprocess.run(
-        [str(cluster.installation.bin / "pg_restore"), *flags, "--jobs=2", "--dbname", database, str(backup)],
-        env={"PGPASSWORD": FIRST_PASSWORD, "LC_ALL": "C"},
-        stdin=subprocess.DEVNULL,
-        capture_output=True,
-        encoding="utf-8",
-        errors="replace",
-        check=False,
-    )
+    result = _pg_restore(cluster, backup, *flags, "--jobs=2", "--dbname", database)
     errors = re.split(r"^pg_restore: error: ", result.stderr, flags=re.MULTILINE)[1:]
     losses = [error for error in errors if not _HARMLESS.search(error)]
     if losses or (result.returncode != 0 and not errors):
         said = (losses[0] if losses else result.stderr).strip()[:1000]
         raise SetupError(
             f"{backup} could not be restored whole by {cluster.installation}:\n{said}\n"
-            "Replace the file if it is damaged, or set MCPMARK_POSTGRES to a version that can restore it."
+            f"{_mend_for(cluster, backup, said)}"
         )
     if not _has_rows(cluster, database):
         raise SetupError(f"{backup} has no rows, and some verifiers pass on empty tables. Replace it.")
@@ -54,6 +49,30 @@ def load_world(cluster: Cluster, database: str, script: Path) -> None:
             connection.execute(script.read_bytes())
     except psycopg.Error as error:
         raise SetupError(f"The SQL of the world {database} failed: {error}\nCorrect its world.py.") from None
+
+
+def _pg_restore(cluster: Cluster, backup: Path, *flags: str) -> subprocess.CompletedProcess[str]:
+    return subprocess.run(
+        [cluster.installation.bin / "pg_restore", *flags, backup],
+        env={"PGPASSWORD": FIRST_PASSWORD, "LC_ALL": "C"},
+        stdin=subprocess.DEVNULL,
+        capture_output=True,
+        encoding="utf-8",
+        errors="replace",
+        check=False,
+    )
+
+
+def _mend_for(cluster: Cluster, backup: Path, said: str) -> str:
+    """A download that came with no length can be cut short unnoticed, and only reading it through tells."""
+    if "No space left on device" in said:
+        return f"Make room in {tempfile.gettempdir()}, or set TMPDIR to another folder."
+    is_damaged = "unsupported version" not in said and (
+        _pg_restore(cluster, backup, "--file", os.devnull).returncode > 0
+    )
+    if is_damaged and discard_download(backup):
+        return "The download was cut short or damaged, and has been dropped. Try again, or give `states`."
+    return "Replace the file if it is damaged, or set MCPMARK_POSTGRES to a version that can restore it."
 
 
 def _has_rows(cluster: Cluster, database: str) -> bool:

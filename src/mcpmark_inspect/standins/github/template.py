@@ -1,6 +1,8 @@
 """A template is a seed made ready to open: its records as JSON, and its git objects in one pack."""
 
 import copy
+import errno
+import os
 import shutil
 import tempfile
 from collections.abc import Mapping
@@ -68,7 +70,10 @@ def build_template(seed: Seed, folder: Path, *, histories: Mapping[str, Path] | 
                 _build(
                     seed, repo, histories.get(repo.full_name), Path(scratch), objects_in(folder, repo.store)
                 )
-            except (ApiError, ValueError, pygit2.GitError) as error:
+            except (ApiError, ValueError, pygit2.GitError, shutil.Error) as error:
+                # libgit2 and `copytree` name a full disk only in their text.
+                if os.strerror(errno.ENOSPC) in str(error):
+                    raise OSError(errno.ENOSPC, os.strerror(errno.ENOSPC)) from None
                 raise SeedError(f"{repo.full_name} cannot be built: {error}") from None
     complete_accounts(seed)
     (folder / _RECORDS).write_bytes(dump_seed(seed))
