@@ -18,7 +18,7 @@ def program_need(program: Program) -> Need:
         return Need(program.name, "wrongly set", str(error), blocking=True)
     if found:
         return Need(program.name, f"{found.version} at {found.path}")
-    missing = f"no version {program.least_major} or newer"
+    missing = f"no version {program.least_major} or newer" if program.least_major else "not found"
     if conda_client():
         return Need(program.name, missing, PREPARE)
     return Need(program.name, missing, program.mend, blocking=True)

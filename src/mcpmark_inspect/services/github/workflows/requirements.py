@@ -13,7 +13,7 @@ from mcpmark_inspect.services.base import Need
 from mcpmark_inspect.services.github.official import suite
 from mcpmark_inspect.services.github.workflows import pinned
 from mcpmark_inspect.services.launch import Launch
-from mcpmark_inspect.services.needs import PREPARE, jail_need
+from mcpmark_inspect.services.needs import jail_need
 from mcpmark_inspect.settings import seconds_setting, setting
 from mcpmark_inspect.text import read_json
 from mcpmark_inspect.toolchain.node import NODE, find_npm
@@ -28,6 +28,7 @@ ACT = Program(
 )
 _LEAST_ACT = (0, 2, 87)
 _PERMISSIONS_SETTING = "MCPMARK_WORKFLOW_PERMISSIONS"
+_PREPARE = "mcpmark-inspect prepare --services github --suite standard"
 _USE = "Only tasks that run workflows use it."
 
 
@@ -99,8 +100,7 @@ def needs() -> list[Need]:
     """For `doctor`."""
     actions = Need("pinned GitHub actions", "cached")
     if not pinned.are_cached():
-        command = "mcpmark-inspect prepare --services github --suite standard"
-        actions = Need(actions.name, "not cached", f"{_USE} A run downloads them, and so does `{command}`.")
+        actions = Need(actions.name, "not cached", f"{_USE} A run downloads them, and so does `{_PREPARE}`.")
     return [_act_need(), jail_need(), actions]
 
 
@@ -112,7 +112,8 @@ def _act_need() -> Need:
             return Need(ACT.name, f"{found.version} at {found.path}")
     except SetupError as error:
         return Need(ACT.name, "not usable", f"{_USE} {error.message}")
-    return Need(ACT.name, "not found", f"{_USE} {PREPARE if conda_client() else ACT.mend}")
+    mend = f"A run installs it, and so does `{_PREPARE}`." if conda_client() else ACT.mend
+    return Need(ACT.name, "not found", f"{_USE} {mend}")
 
 
 def _check_version(act: Found) -> None:
