@@ -27,6 +27,11 @@ def processes(words, number=signal.SIGKILL, folder=""):
     return lambda session: Processes(descendants(words, within=session.scratch.path / folder), number)
 
 
+def verifier(session):
+    """The fork, and not the command that stands by for it."""
+    return Processes(descendants("forking/parent.py", within=session.scratch.path / "verifier"))
+
+
 def postmaster(session):
     (checkpointer,) = descendants("checkpointer", within=session.scratch.path)
     return Processes([checkpointer.parent()])
@@ -39,6 +44,7 @@ def browser(session):
 
 PARTS = {
     "server": processes("", folder="server"),
+    "verifier": verifier,
     "postmaster": postmaster,
     "backend": processes("[local]"),
     "backend-politely": processes("[local]", signal.SIGTERM),
@@ -46,6 +52,7 @@ PARTS = {
     "stand-in": lambda session: Listener(urlsplit(session.environment.url).port),
     "site": lambda session: Listener(session.environment.place.port),
     "proxy": lambda session: Listener(session.environment.proxy.port),
+    "proxy-in-jail": lambda session: Listener(session.environment.proxy.port, jailed=True),
     "browser": browser,
     "renderer": processes("--type=renderer"),
     "zygote": processes("--type=zygote"),
@@ -124,6 +131,24 @@ class KillAndGoOn(Mishap):
         return await super().play(script, session, instruction)
 
 
+class KillOnSight(Mishap):
+    """For a part that exists only while the verifier runs. The model has done its task."""
+
+    @contextlib.asynccontextmanager
+    async def around(self, step, session):
+        killing = asyncio.create_task(self._kill(session) if step == "verifier" else asyncio.sleep(0))
+        try:
+            yield
+        finally:
+            killing.cancel()
+
+    async def _kill(self, session):
+        while True:
+            with contextlib.suppress(LookupError):
+                return await PARTS[self.part](session).kill()
+            await asyncio.sleep(0.001)
+
+
 class FullDisk(Mishap):
     """The folder `small` is full during each step of one kind, or `from-now-on`."""
 
@@ -136,6 +161,12 @@ class FullDisk(Mishap):
         finally:
             if step == self.moment:
                 Path("small/filler").unlink()
+
+    async def play(self, script, session, instruction):
+        if (self.moment, session.launch.service) != ("call", "postgres"):
+            return await super().play(script, session, instruction)
+        # The task's own write fits in what PostgreSQL has set aside.
+        await script.play("execute_sql", {"sql": "CREATE TABLE draft AS SELECT generate_series(1, 100000)"})
 
 
 def fill(file):
@@ -185,7 +216,8 @@ def _next_mishap():
         opened.write("sample\n")
     words = left[0].split() if left else ["nothing"]
     kinds = {"nothing": Mishap, "idleness": Idleness, "disk": FullDisk}
-    return kinds.get(words[0], KillAndGoOn if words[-1] == "and-go-on" else Kill)(*words)
+    kills = {"and-go-on": KillAndGoOn, "on-sight": KillOnSight}
+    return (kinds.get(words[0]) or kills.get(words[-1], Kill))(*words)
 
 
 class TroubledSession(local.LocalSession):

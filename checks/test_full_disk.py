@@ -33,11 +33,11 @@ def disk():
 
 @pytest.mark.parametrize("service", TASKS)
 def test_a_temporary_folder_that_is_full_for_a_moment_is_never_a_zero(service, disk):
-    """Where the disk is full only during calls, a service that needs no disk for them passes."""
+    """Notion's calls need no disk."""
     cases = {
         "idleness": "^I$",
         "disk set-up": FULL,
-        "disk call": "^C$" if service == "notion" else f"^C$|{FULL}" if service == "postgres" else FULL,
+        "disk call": "^C$" if service == "notion" else FULL,
         "disk verifier": FULL,
         "nothing": "^C$",
     }

@@ -1,11 +1,18 @@
 """Each part of each service is killed in mid-sample, at each moment, and the errors are then redone."""
 
+import asyncio
+import contextlib
 import re
 
 import pytest
+from inspect_ai.solver import solver
 
-from checks.troubled import assert_complete, eval_words, inspect, newest_log, opened, outcomes
-from tests.support.suite import metrics
+import mcpmark_inspect
+from checks.mishaps import PARTS, Kill
+from checks.troubled import TASKS, assert_complete, eval_words, inspect, newest_log, opened, outcomes
+from mcpmark_inspect import reference
+from mcpmark_inspect.solvers.scripted import Script
+from tests.support.suite import metrics, run
 
 MOMENTS = ("between-calls", "during-call", "before-verdict", "during-verifier")
 
@@ -16,9 +23,11 @@ def kills(part, cause, moments=MOMENTS):
 
 
 SERVER = kills("server", "The MCP server died")
+# A verifier may be done before it is seen.
+VERIFIER = [("verifier on-sight", "verifier was ended by signal 9|^C$")]
 FORK_PARENT = [("fork-parent and-go-on", "^C$")]
 MATRIX = {
-    "filesystem": SERVER,
+    "filesystem": SERVER + VERIFIER + FORK_PARENT,
     "notion": SERVER + kills("stand-in", "Notion API no longer answers"),
     "github": SERVER + kills("stand-in", "GitHub API no longer answers") + FORK_PARENT,
     "postgres": [
@@ -27,18 +36,28 @@ MATRIX = {
         *kills("backend", "PostgreSQL died.*signal 9", MOMENTS[:3]),
         *kills("backend-politely", "ended from outside", MOMENTS[:3]),
         *kills("database-port", "PostgreSQL no longer answers"),
+        ("backend on-sight", "PostgreSQL died|^C$"),
+        ("backend-politely on-sight", "ended from outside|^C$"),
         *FORK_PARENT,
     ],
     "playwright": [
         *SERVER,
         *kills("site", "site no longer answers"),
         *kills("proxy", "proxy no longer answers", MOMENTS[:1]),
+        *kills("proxy-in-jail", "could not reach its proxy", MOMENTS[:1]),
         *kills("browser", "The browser died", (*MOMENTS, "during-script", "during-code")),
         # After the model's last call, a page is of no more use.
         *kills("renderer", "A page of the browser", (*MOMENTS[:2], "during-script", "during-code")),
         ("gpu and-go-on", "^C$|browser"),
         ("zygote and-go-on", "^C$|browser"),
     ],
+}
+MAIN_PARTS = {
+    "filesystem": "server",
+    "postgres": "postmaster",
+    "notion": "stand-in",
+    "github": "stand-in",
+    "playwright": "browser",
 }
 
 
@@ -60,16 +79,30 @@ def test_no_kill_is_a_zero_and_later_samples_go_on(service, sample_folders):
     assert sample_folders() == []
 
 
-@pytest.mark.parametrize(
-    ("service", "part"),
-    [
-        ("filesystem", "server"),
-        ("postgres", "postmaster"),
-        ("notion", "stand-in"),
-        ("github", "stand-in"),
-        ("playwright", "browser"),
-    ],
-)
+@pytest.mark.parametrize(("service", "part"), MAIN_PARTS.items())
+def test_samples_that_run_alongside_go_on(service, part):
+    both_open, killed = asyncio.Barrier(2), asyncio.Event()
+
+    async def solve(state, generate):
+        await both_open.wait()
+        if state.epoch == 2:
+            await killed.wait()
+            return await reference()(state, generate)
+        script = Script(state)
+        try:
+            await Kill(part, "before-verdict").play(script, script.tools.session, state.user_prompt.text)
+            with contextlib.suppress(LookupError):
+                await PARTS["fork-parent"](None).kill()
+        finally:
+            killed.set()
+        return script.finish(None)
+
+    task = getattr(mcpmark_inspect, service)(tasks=TASKS[service])
+    hit, bystander = run(task, solver=solver(lambda: solve)(), epochs=2, max_samples=2).samples
+    assert ("HarnessFault" in hit.error.message, bystander.scores["verify"].value) == (True, "C")
+
+
+@pytest.mark.parametrize(("service", "part"), MAIN_PARTS.items())
 @pytest.mark.parametrize("again", ["eval-retry", "eval-set"])
 def test_only_the_error_is_redone(service, part, again):
     words = eval_words(service, ["idleness", f"{part} during-call", "nothing"])

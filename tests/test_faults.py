@@ -11,7 +11,7 @@ import pytest
 from mcpmark_inspect import HarnessFault, noop
 from mcpmark_inspect.sandbox.local import local_session
 from tests.playwright_service.support import HOME, board_launch
-from tests.postgres.support import add_pets, launch_of, sample
+from tests.postgres.support import add_pets, cluster, launch_of, sample
 from tests.support.model import call, find_root, root_of, scripted
 from tests.support.parts import Listener, Processes, descendants
 from tests.support.suite import error, score
@@ -89,6 +89,17 @@ async def test_a_browser_that_is_killed_under_the_models_script_is_a_fault(words
             await session.verify()
 
 
+async def test_a_frozen_browser_is_a_fault():
+    async with local_session(board_launch()) as session:
+        await session.call("browser_navigate", {"url": HOME})
+        browser = Processes(descendants("--user-data-dir", within=session.scratch.path))
+        browser.freeze()
+        session._connection._call_seconds = 1
+        with pytest.raises(HarnessFault, match="no longer answers"):
+            await session.verify()
+        await browser.kill()
+
+
 async def test_a_page_that_the_models_script_crashes_is_a_fail_and_a_site_that_stops_is_not():
     async with local_session(board_launch()) as session:
         await session.call("browser_navigate", {"url": HOME})
@@ -108,3 +119,16 @@ async def test_a_page_that_the_models_script_crashes_is_a_fail_and_a_site_that_s
         await session.call("browser_navigate", {"url": HOME})
         with socket.create_server(("127.0.0.1", port)), pytest.raises(HarnessFault, match="For a time"):
             await session.verify()
+
+
+async def test_a_connection_that_is_ended_while_it_signs_in_is_a_fault(suite, tmp_path):
+    add_pets(suite)
+    async with cluster(launch_of(suite), tmp_path / "tmp/mine") as mine:
+        reader, writer = await asyncio.open_connection("127.0.0.1", mine.placeholders()["port"])
+        startup = b"\0\3\0\0user\0postgres\0\0"
+        writer.write((4 + len(startup)).to_bytes(4) + startup)
+        await reader.readuntil(b"SCRAM")
+        await Processes(descendants("[local] authentication", within=mine.folder), signal.SIGTERM).kill()
+        writer.close()
+        with pytest.raises(HarnessFault, match="ended from outside"):
+            await mine.probe()

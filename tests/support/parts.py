@@ -4,9 +4,12 @@ import asyncio
 import contextlib
 import gc
 import signal
+import socket
 from pathlib import Path
 
 import psutil
+
+_SO_NETNS_COOKIE = 71
 
 
 def descendants(words="", *, within=Path("/")):
@@ -21,7 +24,8 @@ def descendants(words="", *, within=Path("/")):
 
 class Processes:
     def __init__(self, processes, number=signal.SIGKILL):
-        assert processes, "There is no such process."
+        if not processes:
+            raise LookupError("There is no such process.")
         self._processes, self._number = processes, number
 
     def freeze(self):
@@ -42,12 +46,14 @@ class Processes:
 class Listener:
     """What serves a loopback port inside this process."""
 
-    def __init__(self, port):
+    def __init__(self, port, *, jailed=False):
+        """A port that is carried into a jail has a second listener there."""
         self._port = int(port)
         (self._server,) = [
             server
             for server in _objects(asyncio.Server)
-            if any(self._is_ours(socket.getsockname()) for socket in server.sockets)
+            for one in server.sockets
+            if self._is_ours(one.getsockname()) and _is_jailed(one) == jailed
         ]
 
     def freeze(self):
@@ -70,6 +76,11 @@ class Listener:
 
     def _is_ours(self, address):
         return address == ("127.0.0.1", self._port)
+
+
+def _is_jailed(listener):
+    with socket.socket() as own:
+        return len({one.getsockopt(socket.SOL_SOCKET, _SO_NETNS_COOKIE, 8) for one in (own, listener)}) == 2
 
 
 def _objects(kind):

@@ -31,7 +31,10 @@ _SOCKET = f".s.PGSQL.{_PORT}"
 _LONGEST_SOCKET_PATH = 103
 _START_SECONDS = 120
 _STOP_SECONDS = 10
-_TERMINATION = re.compile(rb"[^\t][^\[]*\[\d+\] FATAL:  terminating connection due to administrator command")
+# The second is what a backend says if the signal comes during a login. Quoted SQL is indented by a tab.
+_TERMINATION = re.compile(
+    rb"[^\t][^\[]*\[\d+\] FATAL:  (terminating connection due to administrator|canceling authentication)"
+)
 _SETTINGS = {
     "listen_addresses": "",
     "port": str(_PORT),
