@@ -160,6 +160,9 @@ def test_sigkill_at_every_stage(held, temporary, verb, jail):
         assert_no_process_is_left(run, temporary)
     assert len(list(temporary.iterdir())) == 15
     (log,) = Path("logs").glob("*.eval")
+    result = command("inspect", "log", "recover", log, "--output", "recovered.eval", "--no-cleanup")
+    assert result.returncode == 0, result.stderr
+    assert list(verdicts("recovered.eval").values()) == ["C"] * 5
     assert_only_the_rest_is_redone(*(words if verb == "eval-set" else ["eval-retry", log]))
     assert list(temporary.iterdir()) == []
 
@@ -215,6 +218,19 @@ def test_a_signal_while_the_reference_solutions_start(temporary, number):
     assert set(verdicts(log).values()) <= {"C"}
 
 
+def test_sigterm_while_the_task_is_built(held, temporary):
+    world = Path("source/tasks/filesystem/held/office_drive/world.py")
+    with world.open("a", encoding="utf-8") as file:
+        file.write("import tempfile, time\nwith tempfile.TemporaryDirectory():\n    time.sleep(900)\n")
+    words = ["eval", "mcpmark_inspect/filesystem", "-T", "source=source", "-T", "suite=held", *FLAGS]
+    with Job([BIN / "inspect", *words], stderr=subprocess.PIPE) as run:
+        run.wait_until(lambda: any(path.is_dir() for path in temporary.iterdir()))
+        run.send(signal.SIGTERM)
+        code, said = run.wait(), run.process.stderr.read().decode()
+        assert (code, "Traceback" in said) == (143, False), said
+        assert_nothing_is_left(run, temporary)
+
+
 def test_sigterm_gives_the_terminal_back(held, temporary):
     screen, terminal = pty.openpty()
     shown = bytearray()
@@ -261,6 +277,49 @@ def test_a_stopped_serve_gives_its_verdict_and_leaves_nothing(temporary, service
         run.send(number, to_group=True)
         assert (json.loads(run.process.stdout.readline())["verdict"], run.wait()) == ("fail", 1)
         assert_nothing_is_left(run, temporary)
+
+
+def test_a_stopped_serve_has_no_verdict_if_it_never_served(suite, temporary):
+    suite.add()
+    words = ["serve", "filesystem/mine/desk/answer", "--source", suite.source, "--states", suite.states]
+    (temporary / "mcpmark-sample-of-a-killed-run").mkdir()
+    server = "sh -c 'touch started; cat >/dev/null; exit' {root}"
+    with Job([BIN / "mcpmark-inspect", *words, "--server", server], stdout=subprocess.PIPE) as run:
+        run.wait_until(lambda: any(temporary.glob("*/server/started")))
+        run.send(signal.SIGTERM)
+        assert run.wait() == 2
+        assert_nothing_is_left(run, temporary)
+        assert b"stopped before the task could be served" in run.process.stdout.read()
+
+
+ANOTHER_EVAL = """
+import anyio, inspect_ai, json, mcpmark_inspect, os, signal, sys
+from inspect_ai.solver import solver
+
+@solver
+def terminates():
+    async def solve(state, generate):
+        signal.raise_signal(signal.SIGTERM)
+        await anyio.sleep(1)
+        return state
+    return solve
+
+ours = mcpmark_inspect.filesystem(**json.loads(sys.argv[1]))
+signal.signal(signal.SIGTERM, lambda *_: print("the user's handler", flush=True))
+(log,) = inspect_ai.eval(ours, solver=[terminates(), mcpmark_inspect.noop()], model="none")
+print(log.status, flush=True)
+signal.signal(signal.SIGTERM, signal.SIG_DFL)
+inspect_ai.eval(inspect_ai.Task(), solver=terminates(), model="none")
+"""
+
+
+def test_a_users_handler_and_other_evals_are_left_alone(suite):
+    suite.add()
+    result = subprocess.run(
+        [sys.executable, "-c", ANOTHER_EVAL, json.dumps(suite.options)], stdout=subprocess.PIPE, check=False
+    )
+    assert result.stdout.endswith(b"the user's handler\nsuccess\n")
+    assert result.returncode == -signal.SIGTERM
 
 
 RUNS_A_WORKFLOW = """

@@ -11,7 +11,7 @@ from mcpmark_inspect.process import start_process
 from mcpmark_inspect.scratch import Scratch, sweep
 from mcpmark_inspect.termination import exiting_on_sigterm
 from tests.support.leftovers import Job
-from tests.support.suite import BIN, only_log
+from tests.support.suite import only_log
 
 RAW_SERVER = Path(__file__).with_name("support") / "raw_server.py"
 
@@ -41,37 +41,10 @@ def test_sigterm_cancels_an_eval_in_order_and_ends_its_process(suite, sample_fol
     ]
 
 
-ANOTHER_EVAL = """
-import anyio, inspect_ai, json, mcpmark_inspect, os, signal, sys
-from inspect_ai.solver import solver
-
-@solver
-def terminates():
-    async def solve(state, generate):
-        signal.raise_signal(signal.SIGTERM)
-        await anyio.sleep(1)
-        return state
-    return solve
-
-ours = mcpmark_inspect.filesystem(**json.loads(sys.argv[1]))
-signal.signal(signal.SIGTERM, lambda *_: print("the user's handler", flush=True))
-(log,) = inspect_ai.eval(ours, solver=[terminates(), mcpmark_inspect.noop()], model="none")
-print(log.status, flush=True)
-signal.signal(signal.SIGTERM, signal.SIG_DFL)
-inspect_ai.eval(inspect_ai.Task(), solver=terminates(), model="none")
-"""
-
-
-def test_a_users_handler_and_other_evals_are_left_alone(suite):
-    suite.add()
-    result = subprocess.run(
-        [sys.executable, "-c", ANOTHER_EVAL, json.dumps(suite.options)], stdout=subprocess.PIPE, check=False
-    )
-    assert result.stdout.endswith(b"the user's handler\nsuccess\n")
-    assert result.returncode == -signal.SIGTERM
-
-
-def test_the_handler_is_gone_afterwards():
+def test_the_handler_replaces_none_and_is_gone_afterwards():
+    signal.signal(signal.SIGTERM, print)
+    with exiting_on_sigterm():
+        assert signal.signal(signal.SIGTERM, signal.SIG_DFL) is print
     with exiting_on_sigterm():
         assert callable(signal.getsignal(signal.SIGTERM))
     assert signal.getsignal(signal.SIGTERM) is signal.SIG_DFL
@@ -99,17 +72,6 @@ def test_sigkill_ends_a_deaf_server_and_its_detached_child_but_not_anothers():
         run.send(signal.SIGKILL, to_group=True)
         assert any(line.endswith("sleep 900") for line in run.seen.values())
         assert (run.survivors(), other.poll()) == ([], None)
-
-
-def test_a_stopped_serve_has_no_verdict_if_it_never_served(suite, sample_folders):
-    suite.add()
-    words = ["serve", "filesystem/mine/desk/answer", "--source", suite.source, "--states", suite.states]
-    server = "sh -c 'touch started; cat >/dev/null; exit' {root}"
-    with Job([BIN / "mcpmark-inspect", *words, "--server", server], stdout=subprocess.PIPE) as run:
-        run.wait_until(lambda: any((one / "server/started").exists() for one in sample_folders()))
-        run.send(signal.SIGTERM)
-        assert (run.wait(), run.survivors(), sample_folders()) == (2, [], [])
-        assert b"stopped before the task could be served" in run.process.stdout.read()
 
 
 def test_a_folder_goes_however_deep_a_model_has_made_it(sample_folders):

@@ -13,6 +13,7 @@ import click
 from mcpmark_inspect.catalog import plan
 from mcpmark_inspect.cli.flags import json_flag, print_json, run_flags
 from mcpmark_inspect.options import parse_options
+from mcpmark_inspect.scratch import sweep
 from mcpmark_inspect.termination import until_stopped
 
 if TYPE_CHECKING:
@@ -34,6 +35,7 @@ def audit(seeds: str, quick: bool, as_json: bool, **flags: str | None) -> None:
     prepared = functools.cache(plan.prepare)
     for options, other in zip(chosen, others, strict=True):
         pairs += zip(prepared(options).tasks, prepared(other).tasks, strict=True)
+    sweep(kept_too=False)
     audits = anyio.run(until_stopped, functools.partial(_audit_all, pairs, quick, not as_json))
     unclean = sum(bool(result.problems) for result in audits)
     if as_json:

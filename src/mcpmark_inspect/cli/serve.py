@@ -17,6 +17,7 @@ from mcpmark_inspect.catalog import plan
 from mcpmark_inspect.cli.flags import json_flag, run_flags
 from mcpmark_inspect.errors import HarnessFault, SetupError
 from mcpmark_inspect.options import parse_options
+from mcpmark_inspect.scratch import sweep
 from mcpmark_inspect.services.registry import load_service
 from mcpmark_inspect.transcript import answered
 
@@ -49,6 +50,7 @@ def serve(
     tasks = plan.prepare(parse_options(tasks=task, **flags)).tasks
     if len(tasks) > 1:
         raise SetupError(f"{task!r} matches {len(tasks)} tasks. Name one, such as {tasks[0].folder.id}.")
+    sweep(kept_too=False)
 
     def show(record: dict[str, Any], text: str) -> None:
         click.echo(json.dumps(record) if as_json else text, err=stdio)
