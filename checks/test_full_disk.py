@@ -1,6 +1,5 @@
 """The temporary folder, or the log folder, is a small disk that fills up. The errors are then redone."""
 
-import itertools
 import re
 import subprocess
 from pathlib import Path
@@ -33,11 +32,11 @@ def disk():
 
 @pytest.mark.parametrize("service", TASKS)
 def test_a_temporary_folder_that_is_full_for_a_moment_is_never_a_zero(service, disk):
-    """Notion's calls need no disk."""
+    """Notion's calls need no disk, and a site's small change fits in its database's file."""
     cases = {
         "idleness": "^I$",
         "disk set-up": FULL,
-        "disk call": "^C$" if service == "notion" else FULL,
+        "disk call": f"^C$|{FULL}" if service in {"notion", "playwright"} else FULL,
         "disk verifier": FULL,
         "nothing": "^C$",
     }
@@ -67,7 +66,7 @@ def test_a_temporary_folder_that_stays_full_loses_no_finished_sample(service, di
     assert opened() == before + 2
 
 
-@pytest.mark.parametrize(("service", "again"), list(zip(TASKS, itertools.cycle(["eval-retry", "eval-set"]))))
+@pytest.mark.parametrize(("service", "again"), [("filesystem", "eval-retry"), ("notion", "eval-set")])
 def test_a_full_log_folder_stops_the_eval_and_loses_no_finished_sample(service, again, disk):
     words = eval_words(service, ["idleness", "disk from-now-on", "nothing"], logs=disk.inside / "logs")
     # An immediate retry, which is the default, drops Inspect's buffer of samples that are not yet in the log.

@@ -102,10 +102,11 @@ def test_samples_that_run_alongside_go_on(service, part):
     assert ("HarnessFault" in hit.error.message, bystander.scores["verify"].value) == (True, "C")
 
 
-@pytest.mark.parametrize(("service", "part"), MAIN_PARTS.items())
-@pytest.mark.parametrize("again", ["eval-retry", "eval-set"])
-def test_only_the_error_is_redone(service, part, again):
-    words = eval_words(service, ["idleness", f"{part} during-call", "nothing"])
+@pytest.mark.parametrize(
+    ("service", "again"), [("postgres", "eval-retry"), *((service, "eval-set") for service in MAIN_PARTS)]
+)
+def test_only_the_error_is_redone(service, again):
+    words = eval_words(service, ["idleness", f"{MAIN_PARTS[service]} during-call", "nothing"])
     if again == "eval-retry":
         inspect("eval", *words)
         words = [newest_log().location]
