@@ -1,6 +1,6 @@
 """Proof that a task's verifier passes the right work and fails the wrong."""
 
-import asyncio
+from collections import defaultdict
 from collections.abc import Awaitable, Callable, Mapping
 from dataclasses import dataclass, field
 from typing import Any
@@ -74,7 +74,8 @@ class Auditor:
     def __init__(self, trials_at_once: int, *, quick: bool = False) -> None:
         self._limiter = anyio.CapacityLimiter(trials_at_once)
         self._quick = quick
-        self._references: dict[tuple[str, int | None], asyncio.Task[tuple[_Recorder, str | None]]] = {}
+        self._references: dict[tuple[str, int | None], tuple[_Recorder, str | None]] = {}
+        self._reference_locks: dict[tuple[str, int | None], anyio.Lock] = defaultdict(anyio.Lock)
 
     async def audit(self, task: PreparedTask, other_seed: PreparedTask) -> TaskAudit:
         audit = TaskAudit(task.folder.id, task.launch.seed, task.folder.difficulty)
@@ -142,15 +143,14 @@ class Auditor:
 
     async def _reference(self, task: PreparedTask, solve: Solve) -> tuple[_Recorder, str | None]:
         """Run once for each seed, though another seed's audit needs it too."""
-
-        async def run() -> tuple[_Recorder, str | None]:
-            recorder = _Recorder()
-            return recorder, await self._try(task, recorder.solving(solve, task), passes=True)
-
         key = task.folder.id, task.launch.seed
-        if key not in self._references:
-            self._references[key] = asyncio.create_task(run())
-        return await self._references[key]
+        # Not a shared asyncio task: cancelling its waiter would cut its clean-up short.
+        async with self._reference_locks[key]:
+            if key not in self._references:
+                recorder = _Recorder()
+                problem = await self._try(task, recorder.solving(solve, task), passes=True)
+                self._references[key] = recorder, problem
+        return self._references[key]
 
     async def _try(self, task: PreparedTask, act: _Act, *, passes: bool) -> str | None:
         async with self._limiter:
