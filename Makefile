@@ -3,7 +3,7 @@ BIN := .venv/bin
 READY := .venv/ready
 BENCHMARKS ?= $(basename $(notdir $(wildcard benchmarks/[a-z]*.py)))
 
-.PHONY: demo test browser lint audit bench check-faults check-long-run check-install check-containers lock
+.PHONY: demo test browser lint audit bench check-faults check-install check-containers lock
 
 $(READY): pyproject.toml requirements-dev.txt
 	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "Python 3.11 or newer is needed: make PYTHON=python3.11")'
@@ -40,9 +40,6 @@ audit: $(READY)
 bench: $(READY) browser
 	@$(BIN)/python -m compileall -q src tasks
 	for name in $(BENCHMARKS); do $(BIN)/python -m benchmarks.$$name || exit; done
-
-check-long-run: $(READY) browser
-	$(BIN)/pytest checks/long_run.py --timeout 0
 
 check-faults: $(READY) browser
 	$(BIN)/pytest checks --numprocesses auto

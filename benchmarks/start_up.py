@@ -53,9 +53,9 @@ def main() -> None:
     tasks = ["empty.py", *(f"mcpmark_inspect/{name}" for name in (*BUILT_IN, "mcpmark"))]
     with tempfile.TemporaryDirectory() as folder:
         Path(folder, "empty.py").write_text(_EMPTY_TASK, encoding="utf-8")
-        # The first round warms the cache.
-        _, *rounds = [[seconds_to_first_call(task, folder) for task in tasks] for _ in range(1 + _ROUNDS)]
-    empty, *ours = map(statistics.median, zip(*rounds, strict=True))
+        rounds = [[seconds_to_first_call(task, folder) for task in tasks] for _ in range(_ROUNDS)]
+    # The least, as a cold cache and the machine's other work can only add.
+    empty, *ours = map(min, zip(*rounds, strict=True))
     print(f"An empty task: {empty:.2f} s to the first model call")
     for task, seconds in zip(tasks[1:], ours, strict=True):
         print(f"{task}: {seconds - empty:.2f} s more")

@@ -13,6 +13,7 @@ import pytest
 from mcpmark_inspect import agent, react
 from mcpmark_inspect.sandbox import limits
 from mcpmark_inspect.sandbox.connection import Connection
+from mcpmark_inspect.sandbox.limits import call_problem
 from tests.support.model import call, find_root, root_of, scripted
 from tests.support.suite import BIN, score, tool_messages
 from tests.test_resident import opened  # noqa: F401
@@ -62,8 +63,9 @@ def test_each_refusal_is_a_tool_error_and_the_sample_is_scored(suite, solver):
 @pytest.mark.anyio
 async def test_what_is_just_within_the_limits_passes(connection):
     for arguments in ({"text": "é" * (2 * MIB - 20)}, {"list": nested(99)}):
+        assert call_problem("write", arguments) is None
         assert (await connection.call("write", arguments)).text == "ok"
-    assert (await connection.call("write", {"text": "é" * 2 * MIB})).text == TOO_LARGE
+    assert call_problem("write", {"text": "é" * 2 * MIB}) == TOO_LARGE
     assert len((await connection.call("large", {"mebibytes": 15})).text) == 15 * MIB
     assert (await connection.call("deep", {"levels": 100})).text == json.dumps({"a": nested(98)})
 

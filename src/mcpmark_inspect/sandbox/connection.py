@@ -11,7 +11,6 @@ import anyio
 from mcpmark_inspect.errors import HarnessFault
 from mcpmark_inspect.process import read_ends
 from mcpmark_inspect.sandbox.channel import Channel, Ended, Refused
-from mcpmark_inspect.sandbox.limits import call_problem
 from mcpmark_inspect.sandbox.session import Reply
 
 _START_SECONDS = 120
@@ -52,9 +51,10 @@ class Connection:
             raise self._fault(f"did not start: {error}") from None
 
     async def call(self, name: str, arguments: Mapping[str, Any]) -> Reply:
-        """What goes wrong with the call is a reply to the model. A dead server raises."""
-        if problem := call_problem(name, arguments):
-            return Reply.error(problem)
+        """What goes wrong with the call is a reply to the model. A dead server raises.
+
+        The arguments must have passed `limits.call_problem`.
+        """
         try:
             with anyio.fail_after(self._call_seconds):
                 result = await self._channel.request(

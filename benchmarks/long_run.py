@@ -1,0 +1,56 @@
+"""Time and memory over 1,020 reference samples on all five services. Exits 1 unless all of them pass."""
+
+import contextlib
+import subprocess
+import sys
+import tempfile
+import time
+from datetime import datetime
+from pathlib import Path
+
+import psutil
+from inspect_ai.log import EvalSampleSummary, list_eval_logs, read_eval_log_sample_summaries
+
+from benchmarks.scripted import memory_of
+
+_EPOCHS = 17
+_FIRST_EPOCHS = 2
+_WEIGHING_SECONDS = 5
+
+
+def weighed_run(logs: str) -> dict[float, tuple[int, int]]:
+    """The memory of the eval's process and of its children, by the time."""
+    command = [str(Path(sys.executable).with_name("inspect")), "eval", "mcpmark_inspect/mcpmark"]
+    command += ["--solver", "mcpmark_inspect/reference", "--model", "none", "--epochs", str(_EPOCHS)]
+    weights = {}
+    with psutil.Popen([*command, "--display", "none", "--log-dir", logs], stdout=subprocess.DEVNULL) as run:
+        while run.poll() is None:
+            with contextlib.suppress(psutil.Error):
+                weights[time.time()] = memory_of([run]), memory_of(run.children(recursive=True))
+            time.sleep(_WEIGHING_SECONDS)
+    return weights
+
+
+def has_passed(sample: EvalSampleSummary) -> bool:
+    return not sample.error and sample.scores is not None and sample.scores["verify"].value == "C"
+
+
+def main() -> None:
+    logs = tempfile.mkdtemp(prefix="long-run-")
+    weights = weighed_run(logs)
+    samples = read_eval_log_sample_summaries(list_eval_logs(logs)[0])
+    tasks = len({sample.id for sample in samples})
+    ends = sorted(datetime.fromisoformat(str(sample.completed_at)).timestamp() for sample in samples)
+    for count in (_FIRST_EPOCHS * tasks, len(samples)):
+        own, others = zip(*(pair for at, pair in weights.items() if at <= ends[count - 1]), strict=True)
+        print(
+            f"After {count} samples: {(ends[count - 1] - min(weights)) / count:.2f} s each, and at the peak "
+            f"{max(own) / 1e6:.0f} MB in the eval's process and {max(others) / 1e6:.0f} MB in its children"
+        )
+    passed = sum(map(has_passed, samples))
+    print(f"{passed} of {_EPOCHS * tasks} passed. The log is in {logs}.")
+    sys.exit(passed != _EPOCHS * tasks)
+
+
+if __name__ == "__main__":
+    main()
