@@ -25,6 +25,7 @@ from mcpmark_inspect.resources import DATA
 from tests.github_official.material import archive_files
 from tests.notion_standin.support import snapshot
 from tests.postgres.test_states import make_backup
+from tests.support.leftovers import is_alive
 from tests.support.suite import BIN, command, metrics, only_log, zip_of
 from tests.test_official_download import ARCHIVE, TREE, tree_zip
 
@@ -80,12 +81,6 @@ def test_two_evals_at_once_share_the_work_on_a_cold_cache(cold_cache):
     assert len(installs) == len(set(installs)) >= 4
     assert "Waiting for another run" in said
     assert not drafts(cold_cache)
-
-
-def is_alive(process):
-    with contextlib.suppress(psutil.NoSuchProcess):
-        return process.is_running() and process.status() != psutil.STATUS_ZOMBIE
-    return False
 
 
 def kill_preparing(service, cache, sign, how):

@@ -9,13 +9,13 @@ import time
 import zipfile
 from pathlib import Path
 
-import psutil
 import pytest
 from inspect_ai.solver import solver
 from inspect_ai.util import sandbox
 
 from mcpmark_inspect import noop
 from tests.support.ledger import SERVER
+from tests.support.leftovers import is_alive
 from tests.support.model import call, find_root, root_of, scripted
 from tests.support.suite import BIN, command, error, metrics, score, servers, tool_messages
 
@@ -165,15 +165,8 @@ def test_an_eval_that_is_stopped_leaves_nothing_for_long(suite, sample_folders, 
         suite.run(solver=noop(), options={"tasks": "desk/other"})
         assert len(sample_folders()) == 1, "A running eval's folder must be left alone."
         process.send_signal(ending)
-    while _is_alive(server):
+    while is_alive(server):
         time.sleep(0.1)
     assert len(sample_folders()) == (ending == signal.SIGKILL)
     suite.run(solver=noop(), options={"tasks": "desk/other"})
     assert sample_folders() == []
-
-
-def _is_alive(process):
-    try:
-        return process.status() != psutil.STATUS_ZOMBIE
-    except psutil.NoSuchProcess:
-        return False

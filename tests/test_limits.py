@@ -57,6 +57,9 @@ def test_each_refusal_is_a_tool_error_and_the_sample_is_scored(suite, solver):
     *refused, large_result = [message.error.message for message in tool_messages(log)[1:5]]
     assert refused == [TOO_LARGE, TOO_DEEP, TOO_DEEP]
     assert "its result is larger than the limit of 16 MiB" in large_result
+    # `guarded_react` shows as what it wraps.
+    agents = [one.name for one in log.samples[0].events if one.event == "span_begin" and one.type == "agent"]
+    assert agents == (["react"] if solver is react else [])
     assert score(log).value == "C"
 
 

@@ -13,6 +13,7 @@ import pytest
 
 from mcpmark_inspect import HarnessFault, SetupError
 from tests.postgres.support import FEED, add_pets, as_model, cluster, launch_of, sample
+from tests.support.leftovers import is_alive
 
 pytestmark = pytest.mark.anyio
 
@@ -192,10 +193,3 @@ async def test_no_server_outlives_a_killed_eval(suite, jail):
     with anyio.fail_after(60):
         while any(map(is_alive, children)):
             await anyio.sleep(0.05)
-
-
-def is_alive(process):
-    try:
-        return process.status() != psutil.STATUS_ZOMBIE
-    except psutil.NoSuchProcess:
-        return False

@@ -9,6 +9,8 @@ from pathlib import Path
 
 import psutil
 
+from tests.support.leftovers import is_alive
+
 _SO_NETNS_COOKIE = 71
 
 
@@ -34,7 +36,7 @@ class Processes:
     async def kill(self):
         self._send(self._number)
         self._send(signal.SIGCONT)
-        while any(map(_is_alive, self._processes)):
+        while any(map(is_alive, self._processes)):
             await asyncio.sleep(0.01)
 
     def _send(self, number):
@@ -86,10 +88,3 @@ def _is_jailed(listener):
 def _objects(kind):
     gc.unfreeze()
     return [one for one in gc.get_objects() if issubclass(type(one), kind)]
-
-
-def _is_alive(process):
-    try:
-        return process.is_running() and process.status() != psutil.STATUS_ZOMBIE
-    except psutil.NoSuchProcess:
-        return False

@@ -19,7 +19,8 @@ def refuse_deep_calls(message: ChatMessage) -> None:
             call.arguments, call.parse_error = {}, ARGUMENTS_TOO_DEEP
 
 
-@agent
+# Logs show an agent under its name.
+@agent(name="react")
 def guarded_react(tools: Sequence[Tool], compaction: CompactionStrategy | None) -> Agent:
     """Inspect's `react`, with deep calls refused."""
 
