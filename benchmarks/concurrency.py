@@ -5,11 +5,13 @@ from mcpmark_inspect.services.registry import BUILT_IN
 
 _SECONDS_A_TURN = 2
 _WAVES = 4
+# What two cores can keep up with.
+_AT_ONCE = {"postgres": 16, "playwright": 8}
 
 
 def main() -> None:
     for service in BUILT_IN:
-        at_once = 8 if service == "playwright" else 32
+        at_once = _AT_ONCE.get(service, 32)
         run = scripted_eval(service, _WAVES * at_once, seconds_a_turn=_SECONDS_A_TURN, at_once=at_once)
         print(
             f"{service}, {_WAVES * at_once} samples, {at_once} at once: {run.seconds:.0f} s, "

@@ -11,7 +11,7 @@ from pathlib import Path
 import psutil
 from inspect_ai.log import EvalSampleSummary, list_eval_logs, read_eval_log_sample_summaries
 
-from benchmarks.scripted import memory_of
+from benchmarks._machine import memory_of
 
 _EPOCHS = 17
 _FIRST_EPOCHS = 2

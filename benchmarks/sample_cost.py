@@ -9,7 +9,7 @@ from typing import Any
 
 import psutil
 
-from benchmarks.scripted import busy_seconds, memory_of
+from benchmarks._machine import busy_seconds, memory_of
 from mcpmark_inspect.authoring.solution import load_solution
 from mcpmark_inspect.catalog.plan import PreparedTask, prepare
 from mcpmark_inspect.options import parse_options

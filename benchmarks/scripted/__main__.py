@@ -13,7 +13,8 @@ from inspect_ai import Task, eval_async
 from inspect_ai.log import read_eval_log_sample_summaries
 
 import mcpmark_inspect
-from benchmarks.scripted import CALLS, busy_seconds
+from benchmarks._machine import busy_seconds
+from benchmarks.scripted import CALLS
 from benchmarks.scripted.model import scripted_model
 
 _TASKS = 4
