@@ -41,6 +41,24 @@ def test_sigterm_cancels_an_eval_in_order_and_ends_its_process(suite, sample_fol
     ]
 
 
+A_THREAD_STAYS = """
+import anyio, signal, threading
+from mcpmark_inspect.termination import Termination
+
+async def main():
+    Termination().is_wanted = True
+    threading.Thread(target=threading.Event().wait).start()
+    signal.raise_signal(signal.SIGTERM)
+    await anyio.sleep_forever()
+
+anyio.run(main)
+"""
+
+
+def test_sigterm_ends_the_process_although_a_thread_is_never_stopped():
+    assert subprocess.run([sys.executable, "-c", A_THREAD_STAYS], timeout=120, check=False).returncode == 143
+
+
 def test_the_handler_replaces_none_and_is_gone_afterwards():
     signal.signal(signal.SIGTERM, print)
     with exiting_on_sigterm():

@@ -60,6 +60,14 @@ async def until_stopped(work: Callable[[], Awaitable[_Result]]) -> _Result:
     sys.exit(128 + received[0])
 
 
+def _exit() -> None:
+    """Leaving the event loop like this can strand worker threads, which Python would wait for."""
+    deadline = threading.Timer(_LAST_WORDS_SECONDS, os._exit, [_EXIT_CODE])
+    deadline.daemon = True
+    deadline.start()
+    sys.exit(_EXIT_CODE)
+
+
 def _end_at_once() -> None:
     signal.signal(signal.SIGTERM, signal.SIG_DFL)
     signal.raise_signal(signal.SIGTERM)
@@ -89,11 +97,11 @@ class Termination:
         self._handling.close()
         if self._is_under_way:
             # Inspect swallows the cancellation, so its caller may well go on.
-            self._loop.call_later(_LAST_WORDS_SECONDS, sys.exit, _EXIT_CODE)
+            self._loop.call_later(_LAST_WORDS_SECONDS, _exit)
 
     def _begin(self) -> None:
         if not self.is_wanted or self._caller is None:
             return _end_at_once()
         self._is_under_way = True
-        self._caller.add_done_callback(lambda _: sys.exit(_EXIT_CODE))
+        self._caller.add_done_callback(lambda _: _exit())
         self._loop.call_soon_threadsafe(self._caller.cancel)
