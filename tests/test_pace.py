@@ -16,15 +16,17 @@ from mcpmark_inspect.catalog import states
 from mcpmark_inspect.mcp_format import tool_parameters
 from mcpmark_inspect.resources import DATA
 from mcpmark_inspect.sandbox import turnstile
+from mcpmark_inspect.schema_copies import logged_once
 from mcpmark_inspect.services.registry import load_service
 from mcpmark_inspect.standins.notion import Workspace
 from mcpmark_inspect.standins.notion.app import API_VERSION, create_app
 from tests.notion_standin.support import snapshot
-from tests.support.model import say, scripted
+from tests.support.model import find_root, say, scripted
 
 
-def test_the_benchmarks_model_passes_its_tasks():
-    assert scripted_eval("filesystem", 4).own_cpu > 0
+@pytest.mark.parametrize("is_empty", [False, True])
+def test_the_benchmarks_model_passes_its_tasks(is_empty):
+    assert scripted_eval("filesystem", 4, is_empty=is_empty).own_cpu > 0
 
 
 def containers_in(value):
@@ -45,6 +47,35 @@ def test_a_copy_of_a_schema_is_equal_and_shares_nothing():
         assert isinstance(copied, ToolParams)
         assert copied == schema
         assert set(containers_in(copied)).isdisjoint(containers_in(schema))
+
+
+def test_a_logged_schema_is_shared_until_it_is_changed():
+    schema = tool_parameters({"properties": {"path": {"type": "string"}}, "oneOf": [{"required": ["path"]}]})
+    shown = logged_once(schema)
+    logged = shown.model_copy(deep=True)
+    assert (logged, shown.model_copy(deep=True) is logged) == (schema, True)
+    logged.properties["path"].type = "number"
+    assert shown.model_copy(deep=True) == schema
+    shown.model_copy(deep=True).oneOf.clear()
+    assert shown.model_copy(deep=True) == schema
+
+
+def test_a_provider_that_changes_schemas_changes_neither_the_next_turns_nor_the_logs():
+    seen, sent = [], []
+
+    async def spoils():
+        for _ in range(3):
+            schemas = [tool.parameters for tool in seen[-1][1]]
+            sent.append([schema.model_dump()["properties"] for schema in schemas])
+            for schema in schemas:
+                schema.properties.clear()
+            yield find_root()
+
+    (log,) = inspect_eval(mcpmark_inspect.filesystem(), model=scripted(spoils, seen), limit=1)
+    turns = [event.tools for event in log.samples[0].events if event.event == "model"]
+    logged = [[tool.parameters.model_dump()["properties"] for tool in tools] for tools in turns]
+    assert any(sent[0])
+    assert sent + logged == [sent[0]] * 7
 
 
 @pytest.mark.anyio

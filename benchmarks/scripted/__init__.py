@@ -22,9 +22,12 @@ class Figures:
     longest_stall: float
 
 
-def scripted_eval(service: str, samples: int, *, seconds_a_turn: float = 0, at_once: int = 0) -> Figures:
+def scripted_eval(
+    service: str, samples: int, *, seconds_a_turn: float = 0, at_once: int = 0, is_empty: bool = False
+) -> Figures:
     """In a process of its own. With no `at_once`, Inspect chooses."""
     command = [sys.executable, "-m", __name__, *map(str, [service, samples, seconds_a_turn, at_once])]
+    command += ["empty"] if is_empty else []
     variables = os.environ | {"INSPECT_DISPLAY": "none"}
     run = subprocess.run(
         command, cwd=Path(__file__).parents[2], env=variables, capture_output=True, check=False

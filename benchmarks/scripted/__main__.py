@@ -1,6 +1,6 @@
 """One eval in a process of its own. It prints its figures as JSON.
 
-Usage: python -m benchmarks.scripted SERVICE SAMPLES SECONDS_A_TURN AT_ONCE
+Usage: python -m benchmarks.scripted SERVICE SAMPLES SECONDS_A_TURN AT_ONCE [empty]
 """
 
 import asyncio
@@ -10,12 +10,13 @@ import tempfile
 import time
 
 from inspect_ai import Task, eval_async
-from inspect_ai.log import read_eval_log_sample_summaries
+from inspect_ai.log import EvalSampleSummary, read_eval_log_sample_summaries
 
 import mcpmark_inspect
 from benchmarks._machine import busy_seconds
-from benchmarks.scripted import CALLS
-from benchmarks.scripted.model import scripted_model
+from benchmarks.scripted import CALLS, TURNS
+from benchmarks.scripted.empty import emptied
+from benchmarks.scripted.model import call_nothing, scripted_model, solve
 
 _TASKS = 4
 
@@ -29,13 +30,24 @@ def short_tasks(service: str) -> Task:
     return task
 
 
-async def measure(service: str, samples: int, seconds_a_turn: float, at_once: int | None) -> dict[str, float]:
+def has_passed(sample: EvalSampleSummary, *, is_empty: bool) -> bool:
+    if is_empty:
+        return not sample.error and sample.message_count == 2 * TURNS
+    score = (sample.scores or {}).get("verify")
+    return score is not None and score.value == "C" and (score.metadata or {})["tool_calls"] == CALLS
+
+
+async def measure(
+    service: str, samples: int, seconds_a_turn: float, at_once: int | None, *, is_empty: bool
+) -> dict[str, float]:
     task, stalls = short_tasks(service), list[float]()
+    if is_empty:
+        task = await emptied(task)
     start, busy, own = time.perf_counter(), busy_seconds(), time.process_time()
     with tempfile.TemporaryDirectory() as logs:
         (log,) = await eval_async(
             task,
-            model=scripted_model(seconds_a_turn, stalls),
+            model=scripted_model(call_nothing if is_empty else solve, seconds_a_turn, stalls),
             epochs=samples // _TASKS,
             max_samples=at_once,
             max_connections=at_once,
@@ -48,13 +60,14 @@ async def measure(service: str, samples: int, seconds_a_turn: float, at_once: in
             "rare_stall": sorted(stalls)[len(stalls) * 99 // 100],
             "longest_stall": max(stalls),
         }
-        scores = [(one.scores or {}).get("verify") for one in read_eval_log_sample_summaries(log.location)]
-    good = [one for one in scores if one and one.value == "C" and (one.metadata or {})["tool_calls"] == CALLS]
+        ended = read_eval_log_sample_summaries(log.location)
+    good = [one for one in ended if has_passed(one, is_empty=is_empty)]
     if len(good) != samples:
         sys.exit(f"Only {len(good)} of {samples} samples of {service} passed in {CALLS} calls.")
     return figures
 
 
 if __name__ == "__main__":
-    name, count, seconds, limit = sys.argv[1:]
-    print(json.dumps(asyncio.run(measure(name, int(count), float(seconds), int(limit) or None))))
+    name, count, seconds, limit, *empty = sys.argv[1:]
+    run = measure(name, int(count), float(seconds), int(limit) or None, is_empty=bool(empty))
+    print(json.dumps(asyncio.run(run)))

@@ -2,9 +2,8 @@
 
 import time
 import uuid
-from collections.abc import Generator, Mapping
+from collections.abc import Callable, Generator, Mapping
 from dataclasses import dataclass
-from pathlib import Path
 from typing import Any
 
 import anyio
@@ -48,8 +47,8 @@ class _Tools:
         return await self.made[-1]
 
 
-async def _solve(task_folder: Path, instruction: str) -> str | None:
-    tools = _Tools()
+async def solve(instruction: str) -> str | None:
+    tools, task_folder = _Tools(), sandbox().as_type(HostSandbox).session.launch.task_folder
     answer = await load_solution(task_folder).solve(instruction, tools)
     # Every reference starts by looking, so this changes nothing.
     for _ in range(CALLS - len(tools.made)):
@@ -57,7 +56,12 @@ async def _solve(task_folder: Path, instruction: str) -> str | None:
     return answer
 
 
-def scripted_model(seconds_a_turn: float, stalls: list[float]) -> Model:
+async def call_nothing(instruction: str) -> None:
+    for _ in range(CALLS):
+        await _Call("nothing", {})
+
+
+def scripted_model(script: Callable[[str], object], seconds_a_turn: float, stalls: list[float]) -> Model:
     """It adds to `stalls` how long each answer waited for the event loop."""
     running: dict[str | None, Any] = {}
 
@@ -67,9 +71,7 @@ def scripted_model(seconds_a_turn: float, stalls: list[float]) -> Model:
         stalls.append(time.perf_counter() - due)
         prompt = next(message for message in messages if message.role == "user")
         if is_first := prompt.id not in running:
-            running[prompt.id] = _solve(
-                sandbox().as_type(HostSandbox).session.launch.task_folder, prompt.text
-            )
+            running[prompt.id] = script(prompt.text)
         try:
             call = running[prompt.id].send(None if is_first else messages[-1])
         except StopIteration as end:

@@ -3,11 +3,12 @@
 import base64
 import json
 from collections.abc import Mapping
-from typing import Any, Self
+from typing import Any
 
 from inspect_ai.tool import ContentImage, ContentText, ToolParam, ToolParams
 
 from mcpmark_inspect.sandbox.session import Reply, block_text
+from mcpmark_inspect.schema_copies import Parameters
 
 _IMAGE_SIGNATURES = {
     b"\x89PNG": "image/png",
@@ -16,22 +17,13 @@ _IMAGE_SIGNATURES = {
     b"RIFF": "image/webp",
 }
 _DEFINITIONS = ("$defs", "definitions")
-_LEAVES = {str, int, float, bool, type(None)}
-
-
-class _Parameters(ToolParams):
-    """Inspect copies every schema twice a turn. `copy.deepcopy` would take a third of a sample's time."""
-
-    def __deepcopy__(self, memo: dict[int, Any] | None = None) -> Self:
-        copied: Self = _copied(self)
-        return copied
 
 
 def tool_parameters(schema: Mapping[str, Any]) -> ToolParams:
     """The server's schema, changed only as far as Inspect demands."""
     body = {key: value for key, value in schema.items() if key not in {"$schema", *_DEFINITIONS}}
     # Inspect's default would forbid undeclared arguments where the server does not.
-    parameters = _Parameters.model_validate({"additionalProperties": None} | _inlined(body, schema, ()))
+    parameters = Parameters.model_validate({"additionalProperties": None} | _inlined(body, schema, ()))
     for name, parameter in parameters.properties.items():
         parameter.description = parameter.description or name
     return parameters
@@ -50,7 +42,7 @@ def loosened(parameters: ToolParams) -> ToolParams:
             items=ToolParam() if parameter.type == "array" else None,
             description=f"{parameter.description} JSON Schema: {json.dumps(schema)}",
         )
-    return _Parameters(properties=properties, required=parameters.required, additionalProperties=True)
+    return Parameters(properties=properties, required=parameters.required, additionalProperties=True)
 
 
 def tool_content(reply: Reply) -> list[ContentText | ContentImage]:
@@ -58,23 +50,6 @@ def tool_content(reply: Reply) -> list[ContentText | ContentImage]:
     return [_image(block) or ContentText(text=block_text(block)) for block in reply.blocks] or [
         ContentText(text="")
     ]
-
-
-def _copied(node: Any) -> Any:
-    """A schema is a tree, and all its leaves are immutable."""
-    kind = type(node)
-    if kind is dict:
-        return {key: _copied(value) for key, value in node.items()}
-    if kind is list:
-        return [_copied(item) for item in node]
-    if kind in _LEAVES:
-        return node
-    copied = node.__copy__()
-    for members in (vars(copied), copied.model_extra):
-        for name, value in members.items():
-            if value is not None and type(value) not in _LEAVES:
-                members[name] = _copied(value)
-    return copied
 
 
 def _image(block: Mapping[str, Any]) -> ContentImage | None:

@@ -13,6 +13,7 @@ from mcpmark_inspect.errors import HarnessFault
 from mcpmark_inspect.mcp_format import loosened, tool_content, tool_parameters
 from mcpmark_inspect.sandbox.provider import HostSandbox
 from mcpmark_inspect.sandbox.session import Session
+from mcpmark_inspect.schema_copies import logged_once
 from mcpmark_inspect.services import Launch, Service
 from mcpmark_inspect.services.registry import load_service
 from mcpmark_inspect.transcript import Item, responses_items
@@ -41,7 +42,7 @@ class ServiceTools:
         for tool in session.offer.tools:
             parameters = tool_parameters(tool["inputSchema"])
             checked = parameters if service.schemas_are_binding else loosened(parameters)
-            self.described.append(self._define(tool, parameters))
+            self.described.append(self._define(tool, logged_once(parameters)))
             self.unchecked.append(self._define(tool, ToolParams(additionalProperties=True)))
             self.for_any_agent.append(self._define(tool, checked).as_tool())
 
