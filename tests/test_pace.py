@@ -121,13 +121,14 @@ def test_the_collector_is_eased_only_while_a_run_lasts():
     usual, during = gc.get_threshold(), []
 
     async def looks():
-        during.append(gc.get_threshold())
+        during.append((gc.get_threshold()[0], gc.get_freeze_count()))
         yield say("Done.")
 
     task = mcpmark_inspect.filesystem()
     (log,) = inspect_eval(task, model=scripted(looks), limit=1)
     assert log.status == "success"
     assert during[0][0] > usual[0]
+    assert during[0][1] > 10_000
     assert (gc.get_threshold(), gc.get_freeze_count()) == (usual, 0)
 
 

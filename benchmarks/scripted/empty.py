@@ -8,7 +8,7 @@ from inspect_ai.model import execute_tools, get_model
 from inspect_ai.solver import Generate, Solver, TaskState, solver
 from inspect_ai.tool import ToolDef, ToolParams
 
-from mcpmark_inspect.collector import collect_rarely
+from mcpmark_inspect.collector import collect_rarely, pass_over_imports
 from mcpmark_inspect.mcp_format import tool_parameters
 from mcpmark_inspect.sandbox.local import local_session
 from mcpmark_inspect.schema_copies import logged_once
@@ -18,6 +18,7 @@ from mcpmark_inspect.services import Launch
 async def emptied(task: Task) -> Task:
     async with local_session(Launch(**(task.dataset[0].metadata or {})["launch"])) as session:
         tools = session.offer.tools
+    collect_rarely()
     return Task([Sample(sample.input) for sample in task.dataset], solver=_loop(tools))
 
 
@@ -35,7 +36,7 @@ def _loop(tools: list[dict[str, Any]]) -> Solver:
     executed = [ToolDef(_nothing, "nothing", "Does nothing.", ToolParams(additionalProperties=True))]
 
     async def solve(state: TaskState, generate: Generate) -> TaskState:
-        collect_rarely()
+        pass_over_imports()
         while True:
             state.output = await get_model().generate(state.messages, shown)
             state.messages.append(state.output.message)

@@ -1,9 +1,10 @@
 """Keeping Python's garbage collector from stalling a run.
 
-Inspect keeps a copy of every tool's schema for each turn. At its defaults the collector then goes over all
-objects every few samples, which stops the event loop for up to a second each time.
+At its defaults it goes over all objects several times while Inspect imports its providers, and then every few
+samples. Each time stops the event loop for up to a second.
 """
 
+import functools
 import gc
 
 _LEAST_THRESHOLD = 10_000
@@ -17,11 +18,17 @@ def collect_rarely() -> None:
     if 0 < thresholds[0] < _LEAST_THRESHOLD:
         _usual.append(thresholds)
         gc.set_threshold(_LEAST_THRESHOLD)
-        # What there is by now is mostly imported modules.
+
+
+@functools.cache
+def pass_over_imports() -> None:
+    """It acts once, in a run's first sample: what there is by then is mostly imported modules."""
+    if _usual:
         gc.freeze()
 
 
 def collect_as_usual() -> None:
+    pass_over_imports.cache_clear()
     if _usual:
         gc.set_threshold(*_usual.pop())
         gc.unfreeze()

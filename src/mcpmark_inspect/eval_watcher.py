@@ -2,7 +2,7 @@
 
 Metrics see only the samples that were scored, and a task never sees `--epochs` or `--limit`.
 A hook sees both, so it keeps them for the scorer, which puts them in each score. It also sees a run begin
-and end, which is when SIGTERM needs handling.
+and end, which is when SIGTERM needs handling and the garbage collector easing.
 """
 
 import contextlib
@@ -21,7 +21,7 @@ from inspect_ai.hooks import (
     hooks,
 )
 
-from mcpmark_inspect.collector import collect_as_usual
+from mcpmark_inspect.collector import collect_as_usual, collect_rarely
 from mcpmark_inspect.departures import eval_departures
 from mcpmark_inspect.termination import Termination
 
@@ -56,8 +56,10 @@ class EvalWatcher(Hooks):
             termination.close()
 
     async def on_task_start(self, data: TaskStart) -> None:
-        if self._termination and any(step.solver.endswith("service_setup") for step in data.plan.steps):
-            self._termination.is_wanted = True
+        if any(step.solver.endswith("service_setup") for step in data.plan.steps):
+            collect_rarely()
+            if self._termination:
+                self._termination.is_wanted = True
         planned = list(data.spec.dataset.sample_ids or [])
         if data.spec.config.limit is None and data.spec.config.sample_id is None:
             planned += (data.spec.metadata or {}).get("left_out", {})
