@@ -125,6 +125,7 @@ def test_the_collector_is_eased_only_while_a_run_lasts():
         yield say("Done.")
 
     task = mcpmark_inspect.filesystem()
+    assert gc.get_threshold() == usual
     (log,) = inspect_eval(task, model=scripted(looks), limit=1)
     assert log.status == "success"
     assert during[0][0] > usual[0]

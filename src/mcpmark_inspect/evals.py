@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 from inspect_ai import Task, task
 
+from mcpmark_inspect.collector import collecting_rarely
 from mcpmark_inspect.options import parse_options
 
 
@@ -117,6 +118,7 @@ def mcpmark(
 
 
 def _build(name: str, **values: object) -> Task:
-    from mcpmark_inspect.assembly import assemble
+    with collecting_rarely():
+        from mcpmark_inspect.assembly import assemble
 
-    return assemble(name, parse_options(**values))
+        return assemble(name, parse_options(**values))
