@@ -50,6 +50,11 @@ async def reviewing(environment, look):
     return await asyncio.to_thread(lambda: look(Review(baseline, Logins())))
 
 
+async def test_a_review_does_not_wait_for_the_event_loop(pets):
+    # Blocking on purpose: the sample's port is served by this loop.
+    assert Logins().connect("postgres").execute("SELECT count(*) FROM pets").fetchone() == (2,)
+
+
 async def test_each_kind_of_damage_is_named_and_harmless_additions_are_not(pets, capsys, monkeypatch):
     monkeypatch.setattr("mcpmark_inspect.authoring.postgres.review._MOST_NAMED", 99)
     monkeypatch.setattr("mcpmark_inspect.authoring.checks._MOST_CHARACTERS", 9999)

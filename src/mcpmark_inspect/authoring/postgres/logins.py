@@ -13,6 +13,10 @@ from psycopg import sql
 from mcpmark_inspect.authoring.postgres.catalog import VERIFIER_ROLE
 from mcpmark_inspect.authoring.postgres.script import OWNER
 
+SOCKET_VARIABLE = "MCPMARK_POSTGRES_SOCKET"
+"""The cluster's own socket, as a connection string. Through the port, each of a verifier's thousands of
+round trips would wait for the eval's event loop."""
+
 # Twice what the model's own calls may take, so that a busy machine fails no sound solution.
 _STATEMENT_SECONDS = 120
 _OPTIONS = "-c TimeZone=UTC -c DateStyle=ISO,MDY -c enable_seqscan=on -c jit=off"
@@ -51,8 +55,7 @@ class Logins:
 
 def _connect(user: str, password: str, database: str) -> psycopg.Connection[Any]:
     return psycopg.connect(
-        host=os.environ["POSTGRES_HOST"],
-        port=os.environ["POSTGRES_PORT"],
+        os.environ[SOCKET_VARIABLE],
         dbname=database,
         user=user,
         password=password,

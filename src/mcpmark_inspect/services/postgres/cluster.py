@@ -127,6 +127,11 @@ class Cluster:
             Path(self._short_way.name, "data").symlink_to(self.data)
         return f"{self._short_way.name}/data"
 
+    @property
+    def address(self) -> str:
+        """As a connection string. Unlike `socket_path`, a superuser could lead it elsewhere."""
+        return psycopg.conninfo.make_conninfo(host=self.host, port=_PORT)
+
     @contextlib.contextmanager
     def socket_path(self) -> Iterator[str]:
         """The socket itself, even if a superuser has put a link to another one in its place."""

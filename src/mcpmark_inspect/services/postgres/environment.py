@@ -16,6 +16,7 @@ from psycopg import sql
 
 from mcpmark_inspect.archives import unpack
 from mcpmark_inspect.authoring.postgres.baseline import BASELINE_VARIABLE
+from mcpmark_inspect.authoring.postgres.logins import SOCKET_VARIABLE
 from mcpmark_inspect.authoring.postgres.script import OWNER
 from mcpmark_inspect.confinement import confinement_of
 from mcpmark_inspect.confinement.bridge import Streams, bridge
@@ -77,10 +78,11 @@ class PostgresEnvironment(Environment):
         return Invocation(arguments, {"DATABASE_URI": self.placeholders()["url"]})
 
     def verifier(self) -> Invocation:
-        baseline = {BASELINE_VARIABLE: str(self._baseline)} if self._baseline else {}
-        return Invocation(
-            variables=self._login() | baseline | {"PGOPTIONS": f"-c lock_timeout={_LOCK_TIMEOUT}"}
-        )
+        variables = self._login() | {"PGOPTIONS": f"-c lock_timeout={_LOCK_TIMEOUT}"}
+        # Only a world has a baseline, and there the model is no superuser.
+        if self._baseline:
+            variables |= {BASELINE_VARIABLE: str(self._baseline), SOCKET_VARIABLE: self._cluster.address}
+        return Invocation(variables=variables)
 
     def placeholders(self) -> dict[str, str]:
         user, password, port = self._user, self._passwords[self._user], str(self._port)
