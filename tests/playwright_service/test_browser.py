@@ -16,6 +16,7 @@ from mcpmark_inspect.confinement import policy
 from mcpmark_inspect.errors import HarnessFault
 from mcpmark_inspect.resources import DATA
 from mcpmark_inspect.services.base import Footprint
+from mcpmark_inspect.services.playwright import local_site, server
 from mcpmark_inspect.services.playwright.service import Playwright
 from tests.playwright_service.support import BOARD, HOME, board_launch, browsers, in_session, still_running
 from tests.support.model import call, scripted
@@ -170,6 +171,36 @@ def test_a_browser_that_dies_is_an_error():
 
     with pytest.raises(HarnessFault, match="The browser died"):
         in_session(board_launch(), act)
+
+
+@pytest.mark.parametrize("is_too_late", [False, True])
+def test_a_slow_local_site_is_waited_for_and_then_an_error(monkeypatch, is_too_late):
+    behind, has_given_up = local_site._behind, asyncio.Event()
+
+    def slowed(key, app):
+        async def slow(scope, receive, send):
+            if scope["path"] == "/login":
+                # Past the server's own limit of 5 s.
+                await (has_given_up.wait() if is_too_late else asyncio.sleep(5.5))
+            await app(scope, receive, send)
+
+        return behind(key, slow)
+
+    async def act(session):
+        page = await session.call("browser_navigate", {"url": HOME})
+        link = re.search(r'link "Sign in" \[ref=(\w+)', page.text)[1]
+        reply = await session.call("browser_click", {"ref": link})
+        has_given_up.set()
+        assert reply.is_error == is_too_late, reply.text
+        return await session.verify()
+
+    monkeypatch.setattr(local_site, "_behind", slowed)
+    if is_too_late:
+        monkeypatch.setattr(server, "_LOCAL_ACTION_SECONDS", 4)
+        with pytest.raises(HarnessFault, match="came too late"):
+            in_session(board_launch(), act)
+    else:
+        assert not in_session(board_launch(), act).passed
 
 
 def test_a_browser_that_does_not_start_is_an_error(fake_chromium):

@@ -54,13 +54,15 @@ class PlaywrightEnvironment(Environment):
 
     def server(self) -> Invocation:
         variables = {"MCPMARK_BROWSER_FAULTS": str(self._faults)}
+        if isinstance(self.place, LocalSite):
+            variables["MCPMARK_SITE_IS_LOCAL"] = "1"
         return Invocation(server.server_arguments(self._config), variables)
 
     def confine(self, command: list[str], home: Path) -> list[str]:
         self._home = home
         jailed = self._confinement is Confinement.JAIL
         options = server.launch_options(self._chromium, self.proxy, home, jailed=jailed)
-        server.write_config(self._config, options, home)
+        server.write_config(self._config, options, home, is_site_local=isinstance(self.place, LocalSite))
         if not jailed:
             return command
         jail = Jail(

@@ -33,6 +33,7 @@ const featureSwitches = [
 const SCRIPT_TOOLS = new Set(["browser_run_code", "browser_evaluate"]);
 // Apart from `close`, these are the ways in which Playwright code can end the browser or one of its processes.
 const WRECKING_CODE = /CDPSession|process\.kill|chrome:\/\//;
+const LATE_PAGE = /^### Error\nTimeoutError[^]*waiting for scheduled navigations to finish/;
 const home = process.cwd();
 let runningScripts = 0;
 let mayHaveWrecked = false;
@@ -90,7 +91,11 @@ BrowserServerBackend.prototype.callTool = async function (name, given, ...rest) 
   const isScript = Number(SCRIPT_TOOLS.has(name) || /^\s*data:/i.test(input.url));
   runningScripts += isScript;
   try {
-    return await callTool.call(this, name, input, ...rest);
+    const result = await callTool.call(this, name, input, ...rest);
+    // A local site answers at once, unless this machine is overloaded.
+    if (process.env.MCPMARK_SITE_IS_LOCAL && !isScript && LATE_PAGE.test(result.content[0]?.text))
+      reportFault("A page of the local site came too late for the browser. Lower --max-samples.");
+    return result;
   } finally {
     runningScripts -= isScript;
   }

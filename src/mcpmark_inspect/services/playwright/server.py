@@ -26,6 +26,8 @@ _CHROMIUM_FLAGS = (
 # Chromium keeps a socket 45 characters below TMPDIR, and a socket's path may have only 103.
 _LONGEST_TMPDIR = 58
 _EXIT_SECONDS = 5
+# A local site shares the eval's process, which on a busy machine can take over the server's own 5 s.
+_LOCAL_ACTION_SECONDS = 20
 
 
 def server_command() -> list[str]:
@@ -44,9 +46,11 @@ def launch_options(chromium: Path, proxy: ProxyAccess, home: Path, *, jailed: bo
     }
 
 
-def write_config(path: Path, options: dict[str, object], home: Path) -> None:
+def write_config(path: Path, options: dict[str, object], home: Path, *, is_site_local: bool) -> None:
     """A file, because a command line would show the proxy's secret to everyone on the machine."""
     config = {"browser": {"launchOptions": options}, "outputDir": str(home / "output")}
+    if is_site_local:
+        config["timeouts"] = {"action": 1000 * _LOCAL_ACTION_SECONDS}
     path.write_text(json.dumps(config), encoding="utf-8")
 
 
