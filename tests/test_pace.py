@@ -15,7 +15,8 @@ from benchmarks.scripted import scripted_eval
 from mcpmark_inspect.catalog import states
 from mcpmark_inspect.mcp_format import tool_parameters
 from mcpmark_inspect.resources import DATA
-from mcpmark_inspect.sandbox import turnstile
+from mcpmark_inspect.sandbox import local, turnstile
+from mcpmark_inspect.sandbox.connection import Connection
 from mcpmark_inspect.schema_copies import logged_once
 from mcpmark_inspect.services.registry import load_service
 from mcpmark_inspect.standins.notion import Workspace
@@ -84,7 +85,7 @@ async def test_set_ups_take_turns_in_order_and_a_slow_one_gives_its_place_up(mon
     events, all_in = [], asyncio.Event()
 
     async def set_up(name, wait):
-        async with turnstile.in_turn():
+        async with turnstile.SET_UPS.turn():
             events.append(name)
             await wait()
             events.append(f"{name} done")
@@ -98,6 +99,34 @@ async def test_set_ups_take_turns_in_order_and_a_slow_one_gives_its_place_up(mon
     waits = {"quick": lambda: asyncio.sleep(0), "failing": fail, "slow": all_in.wait, "last": let_go}
     await asyncio.gather(*map(set_up, waits, waits.values()), return_exceptions=True)
     assert events == ["quick", "quick done", "failing", "slow", "last", "last done", "slow done"]
+
+
+def test_calls_and_verifiers_share_a_few_places(suite, monkeypatch):
+    monkeypatch.setattr(turnstile, "_cores", lambda: 1)
+    monkeypatch.setattr(local, "TIMED_WORK", turnstile.Turnstile(places_per_core=2, longest_seconds=600))
+    running, crowds, together = [], [], asyncio.Barrier(4)
+
+    def counted(work):
+        async def run(*arguments):
+            running.append(work)
+            crowds.append(len(running))
+            try:
+                return await work(*arguments)
+            finally:
+                running.remove(work)
+
+        return run
+
+    async def looks_with_the_others():
+        await together.wait()
+        yield find_root()
+        await together.wait()
+
+    monkeypatch.setattr(Connection, "call", counted(Connection.call))
+    monkeypatch.setattr(local, "run_verifier", counted(local.run_verifier))
+    suite.add()
+    suite.run(scripted(looks_with_the_others), epochs=4, max_samples=4, max_connections=4)
+    assert (len(crowds), max(crowds)) == (8, 2)
 
 
 @pytest.mark.anyio

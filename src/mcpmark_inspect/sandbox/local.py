@@ -18,7 +18,7 @@ from mcpmark_inspect.sandbox.disk import DiskWatch
 from mcpmark_inspect.sandbox.limits import call_problem
 from mcpmark_inspect.sandbox.room import ROOM
 from mcpmark_inspect.sandbox.session import Offer, Reply
-from mcpmark_inspect.sandbox.turnstile import in_turn
+from mcpmark_inspect.sandbox.turnstile import SET_UPS, TIMED_WORK
 from mcpmark_inspect.sandbox.verifier import Verdict, run_verifier
 from mcpmark_inspect.scratch import Folders, Scratch
 from mcpmark_inspect.services import Footprint, Launch
@@ -52,7 +52,7 @@ class LocalSession:
             footprint = await anyio.to_thread.run_sync(self._service.footprint, self.launch)
             await ROOM.take(footprint)
             self._footprint = footprint
-            async with in_turn():
+            async with SET_UPS.turn():
                 self._disk.start()
                 with self._disk.named_as_cause():
                     await self._set_up()
@@ -74,7 +74,8 @@ class LocalSession:
         self.environment.note_call(name, arguments)
         self._disk.hear_model(f"{name} {arguments}")
         with self._disk.named_as_cause():
-            reply = await self._connection.call(name, arguments)
+            async with TIMED_WORK.turn():
+                reply = await self._connection.call(name, arguments)
         if reply.is_error or self._service.is_refusal(reply.text):
             self._disk.hear_error(reply.text)
         return reply
@@ -129,7 +130,8 @@ class LocalSession:
             )
             variables = {**invocation.variables, "MCP_MESSAGES": str(messages)}
             invocation = dataclasses.replace(invocation, variables=variables)
-        verdict = await run_verifier(self._service, self.launch, invocation, folder)
+        async with TIMED_WORK.turn():
+            verdict = await run_verifier(self._service, self.launch, invocation, folder)
         if gaps := environment.unsupported[len(asked_by_model) :]:
             raise HarnessFault(f"The verifier needs what the stand-in lacks: {', '.join(gaps)}.")
         return dataclasses.replace(verdict, unsupported=asked_by_model, departures=environment.departures)

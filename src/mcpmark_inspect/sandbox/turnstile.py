@@ -1,8 +1,4 @@
-"""Setting samples up in turn, as many at once as there are cores.
-
-Set-up is mostly computation. If thirty samples shared the cores, each would reach its model as late as the
-last, and they would go on to end, and be replaced, all together.
-"""
+"""Letting samples use this machine's cores in turn."""
 
 import asyncio
 import contextlib
@@ -11,23 +7,35 @@ from collections.abc import AsyncIterator
 
 from anyio.lowlevel import RunVar
 
-# A set-up that takes longer is probably waiting, for a container or the network.
-_LONGEST_TURN_SECONDS = 2
 
-_places = RunVar[asyncio.Semaphore]("places")
+class Turnstile:
+    """A turn that lasts over `longest_seconds` is probably waiting for something else, so the next begins."""
 
+    def __init__(self, *, places_per_core: int, longest_seconds: float) -> None:
+        self._places_per_core = places_per_core
+        self._longest_seconds = longest_seconds
+        self._places = RunVar[asyncio.Semaphore]("places")
 
-@contextlib.asynccontextmanager
-async def in_turn() -> AsyncIterator[None]:
-    if _places.get(None) is None:
-        _places.set(asyncio.Semaphore(_cores()))
-    places = _places.get()
-    await places.acquire()
-    with contextlib.ExitStack() as turn:
-        turn.callback(places.release)
-        turn.callback(asyncio.get_running_loop().call_later(_LONGEST_TURN_SECONDS, turn.close).cancel)
-        yield
+    @contextlib.asynccontextmanager
+    async def turn(self) -> AsyncIterator[None]:
+        if self._places.get(None) is None:
+            self._places.set(asyncio.Semaphore(self._places_per_core * _cores()))
+        places = self._places.get()
+        await places.acquire()
+        with contextlib.ExitStack() as turn:
+            turn.callback(places.release)
+            turn.callback(asyncio.get_running_loop().call_later(self._longest_seconds, turn.close).cancel)
+            yield
 
 
 def _cores() -> int:
     return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+
+
+SET_UPS = Turnstile(places_per_core=1, longest_seconds=2)
+"""If thirty samples shared the cores, each would reach its model as late as the last, and they would go on
+to end, and be replaced, all together."""
+
+TIMED_WORK = Turnstile(places_per_core=3, longest_seconds=10)
+"""Tool calls and verifiers. Their time-outs go by the clock, so a crowded machine would make sound work fail.
+A browser's call is idle for much of its time, hence several places for a core."""
