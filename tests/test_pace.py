@@ -3,6 +3,8 @@
 import asyncio
 import copy
 import gc
+import sys
+import tempfile
 import threading
 
 import httpx
@@ -127,6 +129,23 @@ def test_calls_and_verifiers_share_a_few_places(suite, monkeypatch):
     suite.add()
     suite.run(scripted(looks_with_the_others), epochs=4, max_samples=4, max_connections=4)
     assert (len(crowds), max(crowds)) == (8, 2)
+
+
+def test_a_samples_temporary_files_are_closed_off_the_event_loop(suite, monkeypatch):
+    closers, make = [], tempfile.TemporaryFile
+
+    def watched(*arguments, **options):
+        file = make(*arguments, **options)
+        if sys._getframe(1).f_globals["__name__"].startswith("mcpmark_inspect"):
+            close = file.close
+            file.close = lambda: (closers.append(threading.current_thread()), close())
+        return file
+
+    monkeypatch.setattr(tempfile, "TemporaryFile", watched)
+    suite.add()
+    suite.run(solver=mcpmark_inspect.reference())
+    # The server's errors, and the verifier's output.
+    assert [closer is threading.main_thread() for closer in closers] == [False, False]
 
 
 @pytest.mark.anyio

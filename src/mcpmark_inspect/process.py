@@ -6,13 +6,15 @@ import os
 import signal
 import subprocess
 import sys
+import tempfile
 import threading
 import time
-from collections.abc import Mapping, Sequence
+from collections.abc import AsyncIterator, Mapping, Sequence
 from pathlib import Path
 from typing import IO, Any
 
 import anyio
+import anyio.to_thread
 
 _OWNER_VARIABLE = "MCPMARK_OWNER"
 _OWNER = os.urandom(16).hex()
@@ -102,6 +104,22 @@ async def run_process(
             return await exit_code(process)
     finally:
         await kill_process(process)
+
+
+@contextlib.asynccontextmanager
+async def stream_file(folder: Path | None = None) -> AsyncIterator[IO[bytes]]:
+    """A temporary file for a child's input or output."""
+    file = await anyio.to_thread.run_sync(lambda: tempfile.TemporaryFile(dir=folder))  # noqa: SIM115 - closed below
+    try:
+        yield file
+    finally:
+        await close_file(file)
+
+
+async def close_file(file: IO[bytes]) -> None:
+    """In a thread: freeing a temporary file's blocks waits for the disk, for many seconds if it is busy."""
+    with anyio.CancelScope(shield=True):
+        await anyio.to_thread.run_sync(file.close)
 
 
 def read_ends(file: IO[bytes], most: int) -> str:

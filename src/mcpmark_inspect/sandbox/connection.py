@@ -9,7 +9,7 @@ from typing import Any
 import anyio
 
 from mcpmark_inspect.errors import HarnessFault
-from mcpmark_inspect.process import read_ends
+from mcpmark_inspect.process import close_file, read_ends
 from mcpmark_inspect.sandbox.channel import Channel, Ended, Refused
 from mcpmark_inspect.sandbox.session import Reply
 
@@ -85,7 +85,7 @@ class Connection:
 
     async def close(self) -> None:
         await self._channel.close()
-        self._stderr.close()
+        await close_file(self._stderr)
 
     async def _greet(self) -> str:
         match await self._channel.request("initialize", _GREETING):

@@ -2,7 +2,6 @@
 
 import errno
 import functools
-import tempfile
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, ClassVar, Literal, overload
 
@@ -18,7 +17,7 @@ from inspect_ai.util import (
 )
 
 from mcpmark_inspect.errors import HarnessFault
-from mcpmark_inspect.process import minimal_variables, read_ends, run_process
+from mcpmark_inspect.process import minimal_variables, read_ends, run_process, stream_file
 from mcpmark_inspect.progress import say
 from mcpmark_inspect.scratch import sweep
 from mcpmark_inspect.services import Launch
@@ -105,11 +104,7 @@ class HostSandbox(SandboxEnvironment):
                 "A command would run unconfined on this machine. "
                 "Use -T sandbox_type=docker, or allow it with -T jail=none."
             )
-        with (
-            tempfile.TemporaryFile() as stdin,
-            tempfile.TemporaryFile() as out,
-            tempfile.TemporaryFile() as err,
-        ):
+        async with stream_file() as stdin, stream_file() as out, stream_file() as err:
             stdin.write(input.encode() if isinstance(input, str) else input or b"")
             stdin.seek(0)
             code = await run_process(

@@ -2,7 +2,6 @@
 
 import json
 import sys
-import tempfile
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -11,7 +10,7 @@ import anyio.to_thread
 from mcpmark_inspect.authoring.world import SEED_VARIABLE
 from mcpmark_inspect.errors import HarnessFault
 from mcpmark_inspect.forking import Forkable, forked_command
-from mcpmark_inspect.process import minimal_variables, read_ends, run_process
+from mcpmark_inspect.process import minimal_variables, read_ends, run_process, stream_file
 from mcpmark_inspect.resources import DATA, import_paths
 from mcpmark_inspect.services import Invocation, Launch, Service
 from mcpmark_inspect.toolchain.python import verifier_python
@@ -40,7 +39,7 @@ async def run_verifier(service: Service, launch: Launch, invocation: Invocation,
         variables[SEED_VARIABLE] = str(launch.seed)
         paths += import_paths()
     report = folder / "report"
-    report.write_bytes(b"")
+    await anyio.Path(report).write_bytes(b"")
     # Many official verifiers open files without naming an encoding.
     starter = [python, "-I", "-u", "-X", "utf8", Path(__file__).with_name("verifier_main.py")]
     # Not on the command line, which every process can read.
@@ -48,7 +47,7 @@ async def run_verifier(service: Service, launch: Launch, invocation: Invocation,
     variables["MCPMARK_VERIFIER_PATHS"] = json.dumps([*map(str, files), paths])
     forked = await anyio.to_thread.run_sync(_forked_command, launch)
     command = [*(forked or starter), *invocation.arguments]
-    with tempfile.TemporaryFile(dir=folder) as log:
+    async with stream_file(folder) as log:
         try:
             code = await run_process(
                 list(map(str, command)),
