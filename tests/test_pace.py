@@ -6,6 +6,7 @@ import gc
 import sys
 import tempfile
 import threading
+import weakref
 
 import httpx
 import pytest
@@ -14,6 +15,7 @@ from inspect_ai.tool import ToolParams
 
 import mcpmark_inspect
 from benchmarks.scripted import scripted_eval
+from mcpmark_inspect import collector
 from mcpmark_inspect.catalog import states
 from mcpmark_inspect.mcp_format import tool_parameters
 from mcpmark_inspect.resources import DATA
@@ -179,6 +181,24 @@ def test_the_collector_is_eased_only_while_a_run_lasts():
     assert during[0][0] > usual[0]
     assert during[0][1] > 10_000
     assert (gc.get_threshold(), gc.get_freeze_count()) == (usual, 0)
+
+
+def test_old_garbage_is_freed_every_so_many_samples(monkeypatch):
+    monkeypatch.setattr(collector, "_SAMPLES_PER_COLLECTION", 2)
+    left, alive = weakref.WeakSet(), []
+
+    async def litters():
+        alive.append(len(left))
+        cycle = threading.Event()
+        cycle.itself = cycle
+        left.add(cycle)
+        # This makes it as old as what a long sample leaves, without freeing older garbage.
+        gc.collect(1)
+        del cycle
+        yield say("Done.")
+
+    inspect_eval(mcpmark_inspect.filesystem(), model=scripted(litters), limit=1, epochs=5, max_samples=1)
+    assert alive == [0, 1, 0, 1, 0]
 
 
 def test_a_bundled_world_is_built_again_only_if_its_code_or_its_state_file_has_changed(

@@ -8,7 +8,7 @@ from inspect_ai.model import execute_tools, get_model
 from inspect_ai.solver import Generate, Solver, TaskState, solver
 from inspect_ai.tool import ToolDef, ToolParams
 
-from mcpmark_inspect.collector import collect_rarely, pass_over_imports
+from mcpmark_inspect.collector import collect_rarely, sample_begins
 from mcpmark_inspect.mcp_format import tool_parameters
 from mcpmark_inspect.sandbox.local import local_session
 from mcpmark_inspect.schema_copies import logged_once
@@ -36,7 +36,7 @@ def _loop(tools: list[dict[str, Any]]) -> Solver:
     executed = [ToolDef(_nothing, "nothing", "Does nothing.", ToolParams(additionalProperties=True))]
 
     async def solve(state: TaskState, generate: Generate) -> TaskState:
-        pass_over_imports()
+        sample_begins()
         while True:
             state.output = await get_model().generate(state.messages, shown)
             state.messages.append(state.output.message)

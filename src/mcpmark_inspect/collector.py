@@ -5,13 +5,18 @@ every few samples. Each time stops the event loop for up to a second.
 """
 
 import contextlib
-import functools
 import gc
 from collections.abc import Iterator
 
 _LEAST_THRESHOLD = 10_000
+_SAMPLES_PER_COLLECTION = 40
 
-_run = contextlib.ExitStack()
+
+class _Run(contextlib.ExitStack):
+    samples_begun = 0
+
+
+_run = _Run()
 
 
 @contextlib.contextmanager
@@ -30,14 +35,19 @@ def collect_rarely() -> None:
     _run.enter_context(collecting_rarely())
 
 
-@functools.cache
-def pass_over_imports() -> None:
-    """It acts once, in a run's first sample: what there is by then is mostly imported modules."""
-    if gc.get_threshold()[0] == _LEAST_THRESHOLD:
+def sample_begins() -> None:
+    if gc.get_threshold()[0] != _LEAST_THRESHOLD:
+        return
+    if _run.samples_begun == 0:
+        # What there is by a run's first sample is mostly imported modules.
         gc.freeze()
         _run.callback(gc.unfreeze)
+    elif _run.samples_begun % _SAMPLES_PER_COLLECTION == 0:
+        # Only a full collection frees a finished sample. Left to itself, it would let hundreds pile up.
+        gc.collect()
+    _run.samples_begun += 1
 
 
 def collect_as_usual() -> None:
-    pass_over_imports.cache_clear()
+    _run.samples_begun = 0
     _run.close()

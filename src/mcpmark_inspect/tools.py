@@ -8,7 +8,7 @@ from inspect_ai.solver import Generate, Solver, TaskState, solver
 from inspect_ai.tool import Tool, ToolDef, ToolError, ToolParams, ToolResult, ToolSource
 from inspect_ai.util import SandboxEnvironment, sandbox
 
-from mcpmark_inspect.collector import pass_over_imports
+from mcpmark_inspect.collector import sample_begins
 from mcpmark_inspect.errors import HarnessFault
 from mcpmark_inspect.mcp_format import loosened, tool_content, tool_parameters
 from mcpmark_inspect.sandbox.provider import HostSandbox
@@ -111,7 +111,7 @@ def service_setup() -> Solver:
     """Connect to the sample's service, and put its tools in `state.tools`."""
 
     async def solve(state: TaskState, generate: Generate) -> TaskState:
-        pass_over_imports()
+        sample_begins()
         launch = Launch(**state.metadata["launch"])
         tools = ServiceTools(load_service(launch.service), await _session(launch))
         _by_sandbox[sandbox()] = tools
