@@ -24,7 +24,7 @@ from tests.support.manual import code_blocks
 from tests.support.model import call, scripted
 from tests.support.suite import error, metrics, run, score, servers, tool_messages
 
-WORLD, VERIFY, _, SOLVE = [block.code for block in code_blocks("docs/github-tasks.md")]
+WORLD, VERIFY, SOLVE, _ = [block.code for block in code_blocks("docs/github-tasks.md")]
 REPO = {"owner": "acme", "repo": "kettle"}
 SERVER = "mcpmark_inspect.services.github.server"
 
