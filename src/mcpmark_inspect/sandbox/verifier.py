@@ -87,7 +87,7 @@ async def run_script(launches: Sequence[Launch], invocations: Sequence[Invocatio
     variables["MCPMARK_VERIFIER_PATHS"] = json.dumps(
         [str(report), shims, str(launch.task_folder / "verify.py"), paths]
     )
-    forked = await anyio.to_thread.run_sync(_forked_command, launch)
+    forked = await anyio.to_thread.run_sync(forked_verifier, launch)
     command = [*(forked or starter), *(word for invocation in invocations for word in invocation.arguments)]
     async with stream_file(folder) as log:
         try:
@@ -127,7 +127,8 @@ def _explained(checks: Sequence[Check], printed: str) -> str:
     return f"{explanation(checks) if checks else ''}\n{printed}".strip()
 
 
-def _forked_command(launch: Launch) -> list[str] | None:
+def forked_verifier(launch: Launch) -> list[str] | None:
+    """Have the fork parent load the task's world, and give the command for a fork, if any. It blocks."""
     # A user's world may not survive a fork, or be edited between runs. A container runs only one verifier.
     if Path(launch.root) != DATA or not launch.has_world or launch.sandbox_type != "host":
         return None
