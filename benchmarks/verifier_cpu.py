@@ -78,7 +78,10 @@ async def main() -> int:
     # First, as it does not count threads and processes that are already there.
     clock = tree_clock()
     print("CPU time of", "this process tree" if clock else "the whole machine, which must be idle otherwise")
-    costs = [await measure(task, clock or busy_seconds) for task in chosen_tasks(sys.argv[1:])]
+    costs = []
+    for task in chosen_tasks(sys.argv[1:]):
+        costs.append(await measure(task, clock or busy_seconds))
+        print(f"{task.folder.id}: {costs[-1].seconds:.2f} s", file=sys.stderr)
     report(costs)
     return int(not all(cost.has_passed for cost in costs))
 
