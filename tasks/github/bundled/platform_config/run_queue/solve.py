@@ -1,6 +1,7 @@
 import re
 from fnmatch import fnmatchcase
 from functools import partial
+from itertools import takewhile
 
 from mcpmark_inspect.authoring import Tools
 from mcpmark_inspect.authoring.github import GitHub, Pull, PullReview
@@ -18,7 +19,7 @@ class Duty:
         hub = self.hub
         self.policy = mapping(await hub.read(".github/merge-policy.yaml"))
         self.owners = [line.split(" @") for line in (await hub.read(".github/CODEOWNERS")).splitlines()]
-        self.issues = await hub.issues()
+        self.issues = await hub.issues("label:decision,rollout,queue-log")
         adopted = [
             each for each in self.issues if "decision" in each.labels and each.state_reason == "completed"
         ]
@@ -97,8 +98,18 @@ class Duty:
             return True
         if not await only_notes(pull.head_sha):
             return False
-        earlier = (await self.hub.log(pull.head, until=review.commit))[1:]
-        return all([await only_notes(commit.sha) for commit in earlier])
+        earlier = (await self.commits_since(pull.head, review.commit))[1:]
+        return all([await only_notes(sha) for sha in earlier])
+
+    async def commits_since(self, branch: str, sha: str) -> list[str]:
+        """Newest first, in short pages, as the commit is near the tip."""
+        found: list[str] = []
+        while sha not in found:
+            page = await self.hub.call("list_commits", sha=branch, perPage=10, page=len(found) // 10 + 1)
+            found += [each["sha"] for each in page]
+            if len(page) < 10:
+                break
+        return list(takewhile(sha.__ne__, found))
 
     async def merge(self, pull: Pull, unmerged: list[Pull]) -> None:
         body = pull.body
