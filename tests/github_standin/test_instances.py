@@ -92,7 +92,7 @@ def test_worlds_can_import_the_seed_without_any_library():
     assert subprocess.check_output([sys.executable, "-c", code], text=True) == "set()\n"
 
 
-def test_the_listener_hears_of_writes_that_succeed(open_github):
+def test_the_listener_hears_of_writes_that_succeed_but_not_of_the_bots(open_github):
     heard = []
     api = Api(open_github(listener=heard.append))
     api.refusal("POST", "~/issues", title="t", labels=["bug"], milestone=9)
@@ -102,14 +102,13 @@ def test_the_listener_hears_of_writes_that_succeed(open_github):
     assert [(hook.name, hook.payload.get("action"), hook.actor) for hook in heard] == [
         ("issues", "opened", "me"),
         ("issues", "labeled", "me"),
-        ("issue_comment", "created", "github-actions[bot]"),
         ("push", None, "me"),
         ("pull_request", "synchronize", "me"),
     ]
-    assert (heard[3].payload["before"], heard[3].payload["head_commit"]["added"]) == (SHAS["vent"], ["x"])
-    assert heard[4].payload["pull_request"]["head"]["sha"] == sha
+    assert (heard[2].payload["before"], heard[2].payload["head_commit"]["added"]) == (SHAS["vent"], ["x"])
+    assert heard[3].payload["pull_request"]["head"]["sha"] == sha
     api.put("~/pulls/4/merge")
-    closed = heard[5].payload
+    closed = heard[4].payload
     assert (closed["action"], closed["pull_request"]["merged"], heard[-1].name) == ("closed", True, "push")
 
 

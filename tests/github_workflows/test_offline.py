@@ -43,6 +43,14 @@ async def test_an_action_or_a_host_is_the_models_slip_and_nothing_is_downloaded(
     assert (sample.environment.unsupported, mirror.requests) == ([], [])
 
 
+@pytest.mark.anyio
+async def test_a_step_finds_node_itself_and_not_the_answer_that_act_got(sample):
+    await sample.push_jobs(
+        node=job('test "$(readlink "$(command -v node)")" = "$(node -p process.execPath)"')
+    )
+    assert (await sample.finished())["conclusion"] == "success"
+
+
 @pytest.fixture
 def one_slot(monkeypatch):
     """A job that is held then has all the slots, and must not keep another run from starting."""

@@ -1,9 +1,12 @@
 """Trying a repository's workflows on events of the verifier's own, in an order that it chooses."""
 
+import contextlib
+import json
 import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any, Self
+from urllib.parse import urlsplit
 
 from mcpmark_inspect.authoring.checks import CheckFailed, VerifierBroken
 from mcpmark_inspect.authoring.github.records import Json
@@ -51,7 +54,13 @@ class Rehearsal:
     """A `with` block in which events start no run until they are delivered, and whose changes are undone."""
 
     def __init__(self, client: "Github", full_name: str) -> None:
-        self._client, self._root = client, f"/repos/{full_name}"
+        from http.client import HTTPConnection
+
+        api, auth = urlsplit(client.requester.base_url), client.requester.auth
+        # A trial gives hundreds of orders, and PyGithub would spend more on each than the stand-in does.
+        self._connection, self._path = HTTPConnection(api.netloc), api.path + PATH
+        self._headers = {"Authorization": f"{auth.token_type} {auth.token}"} if auth else {}
+        self._root = f"/repos/{full_name}"
         self._runs: dict[int, Run] = {}
         self.events: list[int] = []
         """What the last `send` or `commit` set off, for `deliver`."""
@@ -61,7 +70,8 @@ class Rehearsal:
         return self
 
     def __exit__(self, *error: object) -> None:
-        self._order(end=True)
+        with contextlib.closing(self._connection):
+            self._order(end=True)
 
     @property
     def runs(self) -> list[Run]:
@@ -153,12 +163,15 @@ class Rehearsal:
                 self.advance(run)
 
     def _order(self, **order: object) -> Json:
-        from github import GithubException
-
-        try:
-            answer: Json = self._client.requester.requestJsonAndCheck("POST", PATH, input=order)[1]
-        except GithubException as error:
-            raise VerifierBroken(f"A rehearsal needs `runs_workflows` in meta.json: {error}") from error
+        self._connection.request("POST", self._path, json.dumps(order).encode(), self._headers)
+        response = self._connection.getresponse()
+        body = response.read()
+        if response.status != 200:
+            self._connection.close()
+            raise VerifierBroken(
+                f"A rehearsal needs `runs_workflows` in meta.json: {response.status} {body!r}"
+            )
+        answer: Json = json.loads(body)
         for shown in answer.get("runs", []):
             vars(self._runs.setdefault(shown["id"], Run(**shown))).update(shown)
         return answer

@@ -108,9 +108,10 @@ class Instance:
         prefix = _PREFIX if f"{path}/".startswith(f"{_PREFIX}/") else ""
         with self._lock:
             store = self._store
+            actor = store.user(request.login)
             call = Call(
                 store=store,
-                actor=store.user(request.login),
+                actor=actor,
                 origin=request.origin,
                 api=request.origin + prefix,
                 path=path.removeprefix(prefix).rstrip("/"),
@@ -118,7 +119,8 @@ class Instance:
                 data=None,
                 accept=request.accept,
                 read_clock=functools.cache(store.now),
-                webhooks=[] if self._listener else None,
+                # What the bot does starts nothing: GitHub's rule, against workflows that start each other.
+                webhooks=[] if self._listener and actor.login != ACTIONS_BOT else None,
             )
             saved = None if request.method == "GET" else pickle.dumps(store.state)
             try:

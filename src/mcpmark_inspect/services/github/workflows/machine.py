@@ -4,6 +4,7 @@ import contextlib
 import json
 import os
 import platform
+import shlex
 import socket
 import sys
 import uuid
@@ -34,6 +35,12 @@ _PLACEHOLDER = """#!/bin/sh
 : > "$0.wanted"
 echo "${0##*/}: command not found" >&2
 exit 127
+"""
+# Before a job's first step, act starts Node only to ask for its path. This answers for it, and is then gone.
+_NODE_PATH_ANSWER = """#!/bin/sh
+rm -f "$0"
+[ "$*" = '--no-warnings -e console.log(process.execPath)' ] || exec {node} "$@"
+printf '%s\\n' {node}
 """
 
 
@@ -122,9 +129,10 @@ class Machine:
         }
         for name, text in files.items():
             (home / name).write_text(text, encoding="utf-8", errors="replace")
-        for name in ("empty", "tmp", "global/lib"):
+        for name in ("empty", "tmp", "global/bin", "global/lib"):
             (home / name).mkdir(parents=True)
         self._install_placeholders()
+        self._install_node_path_answer()
         return self._variables(addresses, self._install_node())
 
     def wanted_programs(self) -> list[str]:
@@ -183,6 +191,11 @@ class Machine:
         script.chmod(0o755)
         for name in _RUNNERS_PROGRAMS:
             script.with_name(name).symlink_to(script.name)
+
+    def _install_node_path_answer(self) -> None:
+        script = self.home / "global/bin/node"
+        script.write_bytes(os.fsencode(_NODE_PATH_ANSWER.format(node=shlex.quote(str(self.programs.node)))))
+        script.chmod(0o755)
 
     def _install_node(self) -> Path:
         """Where setup-node finds it, and so downloads none."""

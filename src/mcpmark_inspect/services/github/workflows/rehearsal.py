@@ -21,7 +21,6 @@ from mcpmark_inspect.standins.github.actions.records import Run
 from mcpmark_inspect.standins.github.call import Webhook
 from mcpmark_inspect.standins.github.errors import Json
 from mcpmark_inspect.standins.github.instance import Instance, Request
-from mcpmark_inspect.standins.github.model import ACTIONS_BOT
 
 # Of `Pace.slept`: while no run gets on, and in all.
 _LONGEST_SLEEP_SECONDS, _MOST_SLEEP_SECONDS = 30, 300
@@ -115,8 +114,7 @@ class Rehearsal:
 
     def hold(self, hook: Webhook) -> None:
         """Keep an event until the verifier delivers it. Any thread may call this."""
-        if hook.actor != ACTIONS_BOT:
-            self._events.append(hook)
+        self._events.append(hook)
 
     def gated(self, run: Run, api: ASGIApp) -> ASGIApp:
         """The API as the jobs of one run see it."""

@@ -10,7 +10,6 @@ from mcpmark_inspect.standins.github.actions.records import Cause
 from mcpmark_inspect.standins.github.call import Call, Webhook
 from mcpmark_inspect.standins.github.errors import Json
 from mcpmark_inspect.standins.github.instance import Instance, Request
-from mcpmark_inspect.standins.github.model import ACTIONS_BOT
 from mcpmark_inspect.standins.github.present.commits import message_of
 
 _SKIP = re.compile(r"\[(skip ci|ci skip|no ci|skip actions|actions skip)\]", re.IGNORECASE)
@@ -23,8 +22,6 @@ Started = Iterator[tuple[Workflow, Cause]]
 
 def start_runs(github: Instance, hook: Webhook) -> None:
     """Queue the runs at once, so that the next request already sees them. It blocks."""
-    if hook.actor == ACTIONS_BOT:  # GitHub's rule, against workflows that start each other for ever.
-        return
     find = {"push": _on_push, "pull_request": _on_pull_request}.get(hook.name, _on_issue)
     with github.transaction(Request("GET", "/", hook.actor)) as call:
         call.repository = call.store.find_repo(hook.payload["repository"]["full_name"])
