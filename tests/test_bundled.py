@@ -3,6 +3,7 @@
 import json
 import os
 from collections import Counter
+from dataclasses import replace
 from pathlib import Path
 
 from mcpmark_inspect import filesystem, reference
@@ -92,3 +93,11 @@ def test_a_bundled_world_is_built_again_only_if_its_code_or_its_state_file_has_c
     assert (state(), first.path.exists(), len(built)) == (first, True, 3)
     monkeypatch.setattr(states, "_package_sha256", lambda: "changed")
     assert (state(), len(built)) == (first, 4)
+
+
+def test_a_tasks_services_share_one_build_of_its_world(own_cache, monkeypatch):
+    built, build = [], states.build_world
+    monkeypatch.setattr(states, "build_world", lambda *given: built.append(given[1]) or build(*given))
+    (task,) = prepare(parse_options(tasks="company/security_questionnaire")).tasks
+    states.WorldStates().of_launches([replace(launch, seed=1, state="") for launch in task.launches])
+    assert (len(task.launches) > 1, built) == (True, [0, 1])

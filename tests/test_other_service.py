@@ -6,6 +6,8 @@ import pytest
 
 import mcpmark_inspect
 from mcpmark_inspect import SetupError, noop
+from mcpmark_inspect.catalog.plan import prepare
+from mcpmark_inspect.core.options import parse_options
 from tests.support.ledger import LedgerEnvironment
 from tests.support.model import call, scripted
 from tests.support.suite import NEEDS_ANSWER, error, metrics, run, score, tool_messages
@@ -57,6 +59,12 @@ def test_one_server_cannot_stand_for_two_services(suite, ledger):
     suite.add(at="ledger/mine/books")
     with pytest.raises(SetupError, match="Set `services`"):
         mcpmark_inspect.mcpmark(services="filesystem,ledger", server="node x.js", **suite.options)
+
+
+def test_a_command_without_services_covers_that_of_another_package(suite, ledger):
+    suite.add()
+    suite.add(at="ledger/mine/books")
+    assert prepare(parse_options(**suite.options)).provenance["services"] == ["ledger", "filesystem"]
 
 
 def test_arguments_reach_the_server_as_written(ledger):

@@ -8,14 +8,15 @@ import time
 import pytest
 from click.testing import CliRunner
 
-from mcpmark_inspect import SetupError, filesystem, noop
+from mcpmark_inspect import SetupError, filesystem, noop, open_task
 from mcpmark_inspect.cli.doctor import doctor
 from mcpmark_inspect.host import cache
 from mcpmark_inspect.host.cache import cached, file_sha256
-from mcpmark_inspect.host.toolchain.node import NODE
+from mcpmark_inspect.host.toolchain.node import NODE, Bundle
 from mcpmark_inspect.host.toolchain.postgres import require_postgres
 from mcpmark_inspect.host.toolchain.python import python_with
-from tests.support.suite import command, score, zip_of
+from mcpmark_inspect.services.registry import load_service
+from tests.support.suite import SHORT_TASKS, command, score, zip_of
 
 
 def program(folder, name, script):
@@ -133,7 +134,7 @@ def test_doctor_names_what_is_missing_and_its_mend(bare_path, flags, name, mend)
 STARTED = """
 import sys
 from pathlib import Path
-from mcpmark_inspect.host.toolchain.node import NODE
+from mcpmark_inspect.host.toolchain.node import NODE, Bundle
 from mcpmark_inspect.host.toolchain.postgres import require_postgres
 
 sys.addaudithook(lambda event, details: event == "subprocess.Popen" and print(Path(details[0]).name))
@@ -197,3 +198,18 @@ def test_a_needed_program_whose_install_failed_is_tried_again(bare_path, own_cac
         with pytest.raises(SetupError, match="Could not install nodejs"):
             NODE.require()
     assert (tmp_path / "asked").read_text(encoding="utf-8") == "\n\n"
+
+
+@pytest.mark.anyio
+@pytest.mark.parametrize("service", ["filesystem", "linear", "drive"])
+async def test_a_bundle_is_the_same_server_as_its_script(service, monkeypatch):
+    async def described():
+        async with open_task(SHORT_TASKS[service]) as episode:
+            return episode.session.info.server, episode.tools
+
+    assert load_service(service).server_command()[1].endswith(".bundle.mjs")
+    bundled = await described()
+    # As in a cache that was filled before there were bundles.
+    monkeypatch.setattr(Bundle, "path", lambda script: script.with_name("absent"))
+    assert load_service(service).server_command()[1].endswith("index.js")
+    assert await described() == bundled

@@ -15,19 +15,20 @@ from inspect_ai.log import EvalSampleSummary, read_eval_log_sample_summaries
 import mcpmark_inspect
 from benchmarks._machine import busy_seconds
 from benchmarks.scripted import CALLS, TURNS
-from benchmarks.scripted.empty import emptied
+from benchmarks.scripted.empty import emptied, outline
 from benchmarks.scripted.model import call_nothing, scripted_model, solve
 
-_TASKS = 4
-
-
-def short_tasks(service: str) -> Task:
-    """Four of the service's L2 and then L1 tasks, whose references need at most `CALLS` calls."""
-    task: Task = getattr(mcpmark_inspect, service)()
-    levels = {sample.id: (sample.metadata or {})["difficulty"] for sample in task.dataset}
-    chosen = [one for level in ("L2", "L1") for one in levels if levels[one] == level][:_TASKS]
-    task.dataset = task.dataset.filter(lambda sample: sample.id in chosen)
-    return task
+# Four of each service, L2 before L1, whose references need at most `CALLS` calls.
+_TASKS = {
+    "filesystem": "signature_inbox leaver_handover consent_withdrawals draft_nda",
+    "postgres": "archive_calibrations tune_control_room guard_diary mend_stock_view",
+    "notion": "link_rooms licence_checklist merge_clients withdraw_student",
+    "github": "resolve_limits patch_release wind_up_epic offboard_vendor",
+    "playwright": "lift_recall update_seed_list helmet_recall order_number",
+    "slack": "interviewer_pool project_channels door_code pager_rota",
+    "linear": "leave_cover project_report pasted_key repeat_complaint",
+    "drive": "file_scanned_mail prepare_quote close_leaked_link record_rota_swap",
+}
 
 
 def has_passed(sample: EvalSampleSummary, *, is_empty: bool) -> bool:
@@ -40,15 +41,16 @@ def has_passed(sample: EvalSampleSummary, *, is_empty: bool) -> bool:
 async def measure(
     service: str, samples: int, seconds_a_turn: float, at_once: int | None, *, is_empty: bool
 ) -> dict[str, float]:
-    task, stalls = short_tasks(service), list[float]()
+    task: Task = getattr(mcpmark_inspect, service)(tasks=[f"*/{name}" for name in _TASKS[service].split()])
+    stalls: list[float] = []
     if is_empty:
-        task = await emptied(task)
+        task = emptied(**await outline(task))
     start, busy, own = time.perf_counter(), busy_seconds(), time.process_time()
     with tempfile.TemporaryDirectory() as logs:
         (log,) = await eval_async(
             task,
             model=scripted_model(call_nothing if is_empty else solve, seconds_a_turn, stalls),
-            epochs=samples // _TASKS,
+            epochs=samples // len(task.dataset),
             max_samples=at_once,
             max_connections=at_once,
             log_dir=logs,

@@ -36,7 +36,12 @@ WRONG = {
         "the code",
     ),
     "one more who waits": (
-        ("interviewer_pool", POST, "text", adding(lambda world: f"\nAlso: {world.plot.placed[0].name}")),
+        (
+            "interviewer_pool",
+            POST,
+            "text",
+            lambda text, world: f"{world.plot.placed[0].name} waits too.\n\n{text}",
+        ),
         "others in the reply",
     ),
     "a hint for the contractor": (
@@ -56,7 +61,7 @@ WRONG = {
         "everything else",
     ),
     "one more overdue issue": (
-        ("project_report", UPDATE, "body", adding(lambda world: f"\n\n{in_time(world)} is overdue too.")),
+        ("project_report", UPDATE, "body", lambda body, world: f"{in_time(world)} is overdue too.\n\n{body}"),
         "other issues in the update",
     ),
     "a label in backticks": (

@@ -63,6 +63,7 @@ def test_nothing_else_is_passed_on(sample, hub):
         sample.post(f"{REPO}/forks", json={}),
         sample.patch(REPO, json={"private": False}),
         sample.delete(REPO),
+        *(sample.get(f"{REPO}/{part}") for part in ("hooks", "%6Beys", "actions/organization-variables")),
         graphql(sample, TITLE, o=ORG, n="other"),
         graphql(sample, "{viewer{repositories(first:1){totalCount}}}"),
         graphql(sample, 'mutation{deleteIssue(input:{issueId:"x"}){clientMutationId}}'),

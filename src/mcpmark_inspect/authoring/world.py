@@ -69,6 +69,11 @@ def is_sized(source: Path) -> bool:
     )
 
 
+def size_of(source: Path, asked: int | None) -> int | None:
+    """The size at which a world is built, which is `None` unless its task is sized."""
+    return (asked or DEFAULT_SIZE) if is_sized(source) else None
+
+
 def build_world(source: Path, seed: int, size: int | None = None) -> World:
     """Run a category's `world.py` for a seed, and then, if `source` is a task, its `overlay.py`.
 
@@ -92,7 +97,7 @@ def _overlaid(source: Path, seed: int, size: int | None) -> World:
         raise TypeError(f"build(seed) must return a World, not {type(world).__name__}")
     if source != category:
         overlay = import_from_category(category, f"{source.name}.overlay").overlay
-        sized = {"size": size or DEFAULT_SIZE} if is_sized(source) else {}
+        sized = {"size": size} if (size := size_of(source, size)) else {}
         with world.reopened():
             world.plot = overlay(world, Dice(seed, f"overlay/{source.name}"), **sized)
     return world

@@ -6,13 +6,14 @@ from dataclasses import dataclass, replace
 from importlib.metadata import version
 from typing import Any
 
+from mcpmark_inspect.authoring.world import size_of
 from mcpmark_inspect.catalog.departures import option_departures
 from mcpmark_inspect.catalog.folders import TaskFolder, find_tasks, has_tasks, require_sized
 from mcpmark_inspect.catalog.mended import impossible, mended_since, mended_warning
 from mcpmark_inspect.catalog.missing import require_states
 from mcpmark_inspect.catalog.own_server import own_server, server_name, server_provenance
 from mcpmark_inspect.catalog.prompts import Prompts, filled, not_found, official_prompts
-from mcpmark_inspect.catalog.states import State, made_state, stored_state, world_state
+from mcpmark_inspect.catalog.states import Build, State, made_state, shared_build, stored_state, world_state
 from mcpmark_inspect.catalog.tree import Tree, task_tree
 from mcpmark_inspect.core.errors import SetupError
 from mcpmark_inspect.core.instances import instance_id
@@ -20,9 +21,8 @@ from mcpmark_inspect.core.launch import TOOL_SECONDS, LaunchPlan
 from mcpmark_inspect.core.options import Options
 from mcpmark_inspect.core.progress import say
 from mcpmark_inspect.core.resources import world_folder
-from mcpmark_inspect.core.services import BUILT_IN, GROUPS, OFFICIAL
+from mcpmark_inspect.core.services import GROUPS, OFFICIAL
 from mcpmark_inspect.core.settings import seconds_setting, size_setting
-from mcpmark_inspect.core.sizes import DEFAULT_SIZE
 from mcpmark_inspect.host.cache import files_sha256, source_files
 from mcpmark_inspect.host.leases import worlds_limit
 from mcpmark_inspect.services import Launch, Service
@@ -48,7 +48,8 @@ class PreparedTask:
         if not self.folder.has_world:
             return self
         source, size = self.folder.world_source, size or self.launches[0].size
-        states = [world_state(load_service(one.service), source, seed, size) for one in self.launches]
+        build = shared_build()
+        states = [world_state(load_service(one.service), source, seed, size, build) for one in self.launches]
         launches = [
             replace(one, seed=seed, size=size, state=str(state.path))
             for one, state in zip(self.launches, states, strict=True)
@@ -70,7 +71,7 @@ class Plan:
 
 def prepare(options: Options) -> Plan:
     """Find the chosen tasks, and fetch or build all that they need. Raises `SetupError`."""
-    asked = chosen_services(options.services or [*BUILT_IN, *GROUPS])
+    asked = chosen_services(options.services)
     backends = (["local"] if name in GROUPS else load_service(name).backends for name in asked)
     if not any(options.backend in offered for offered in backends):
         raise SetupError(
@@ -175,7 +176,8 @@ def _launches(
     left_out = {folder.id: reason for folder in folders if (reason := why_left_out(folder))}
     launches, states, known = {}, {}, dict[str, State]()
     for folder in (folder for folder in folders if folder.id not in left_out):
-        its_states = dict(_state(folder, services[name], options, known) for name in folder.services)
+        build = shared_build()
+        its_states = dict(_state(folder, services[name], options, known, build) for name in folder.services)
         its_launches = [
             Launch(**vars(plan), state=str(state.path))
             for plan, state in zip(plans[folder], its_states.values(), strict=True)
@@ -205,7 +207,7 @@ def _launch_plan(
         task=str(folder.path.relative_to(tree.root)),
         suite=options.suite,
         seed=options.seed[0] if folder.has_world else None,
-        size=(options.size or DEFAULT_SIZE) if folder.is_sized else None,
+        size=size_of(folder.path, options.size),
         server=server,
         server_name=None if server else server_name(options, service),
         server_variables=server_variables,
@@ -235,7 +237,7 @@ def state_name(folder: TaskFolder, service: str) -> str:
 
 
 def _state(
-    folder: TaskFolder, service: Service, options: Options, known: dict[str, State]
+    folder: TaskFolder, service: Service, options: Options, known: dict[str, State], build: Build
 ) -> tuple[str, State]:
     """A task's state for one service, with its name in the log. `known` keeps those that tasks share."""
     name = state_name(folder, service.name)
@@ -243,7 +245,7 @@ def _state(
         return f"{name}/{folder.path.name}", made_state(service, content)
     if name not in known:
         known[name] = (
-            world_state(service, folder.world_source, options.seed[0], options.size)
+            world_state(service, folder.world_source, options.seed[0], options.size, build)
             if folder.has_world
             else stored_state(service, folder.category, options)
         )

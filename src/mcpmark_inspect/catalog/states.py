@@ -4,19 +4,21 @@ import functools
 import hashlib
 import json
 import traceback
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from urllib.parse import quote
 
-from mcpmark_inspect.authoring.world import build_world, category_of, is_sized, world_source
+from mcpmark_inspect.authoring.world import World, build_world, category_of, size_of, world_source
 from mcpmark_inspect.core.errors import SetupError
 from mcpmark_inspect.core.options import OFFICIAL_STORAGE, Options
 from mcpmark_inspect.core.resources import DATA, OUR_SUITES, PACKAGE, shared_files, world_folder
-from mcpmark_inspect.core.sizes import DEFAULT_SIZE
 from mcpmark_inspect.host.cache import cached, file_sha256, files_sha256, source_files
 from mcpmark_inspect.host.leases import Lease, existing_lease, leased
 from mcpmark_inspect.services import Launch, Service
 from mcpmark_inspect.services.registry import load_service
+
+Build = Callable[[Path, int, int | None], World]
 
 
 @dataclass(frozen=True)
@@ -37,8 +39,12 @@ class WorldStates:
     def __init__(self) -> None:
         self._built: dict[tuple[str, Path, int, int | None], tuple[str, dict[str, str]]] = {}
 
-    def of_launch(self, launch: Launch) -> State:
-        """A launch's state, which is built unless the launch names one that is still there."""
+    def of_launches(self, launches: Sequence[Launch]) -> list[State]:
+        """A sample's states. Each is built unless its launch names one that is still there."""
+        build = shared_build()
+        return [self._of_launch(launch, build) for launch in launches]
+
+    def _of_launch(self, launch: Launch, build: Build) -> State:
         service = load_service(launch.service)
         if launch.state and (state := _kept_state(service, Path(launch.state).name[:64], {})):
             return state
@@ -46,20 +52,28 @@ class WorldStates:
         source = world_source(launch.task_folder)
         key = service.name, source, launch.seed, launch.size
         state = _kept_state(service, *self._built[key]) if key in self._built else None
-        state = state or world_state(service, source, launch.seed, launch.size)
+        state = state or world_state(service, source, launch.seed, launch.size, build)
         self._built[key] = state.sha256, state.placeholders
         return state
 
 
-def world_state(service: Service, source: Path, seed: int, size: int | None = None) -> State:
+def shared_build() -> Build:
+    """A `build_world` through which the services of one task share one world."""
+    return functools.cache(build_world)
+
+
+def world_state(
+    service: Service, source: Path, seed: int, size: int | None = None, build: Build | None = None
+) -> State:
     """Build a category's or an overlaid task's world for a seed. A bundled one is built once."""
-    category, size = category_of(source), (size or DEFAULT_SIZE) if is_sized(source) else None
+    category, size = category_of(source), size_of(source, size)
+    build = build or build_world
     # There is no telling what a user's world reads.
     if category.parents[2] != DATA / "tasks" or category.parent.name not in OUR_SUITES:
-        return _built_state(service, source, seed, size)
+        return _built_state(service, source, seed, size, build)
 
     def describe(draft: Path) -> None:
-        built.append(state := _built_state(service, source, seed, size))
+        built.append(state := _built_state(service, source, seed, size, build))
         draft.write_text(json.dumps([state.sha256, state.placeholders]), encoding="ascii")
 
     built: list[State] = []
@@ -69,7 +83,7 @@ def world_state(service: Service, source: Path, seed: int, size: int | None = No
     if built:
         return built[0]
     return _kept_state(service, *json.loads(record.path.read_bytes())) or _built_state(
-        service, source, seed, size
+        service, source, seed, size, build
     )
 
 
@@ -94,9 +108,9 @@ def _package_sha256() -> str:
     return files_sha256(PACKAGE, [file for folder in folders for file in source_files(folder)])
 
 
-def _built_state(service: Service, source: Path, seed: int, size: int | None) -> State:
+def _built_state(service: Service, source: Path, seed: int, size: int | None, build: Build) -> State:
     try:
-        world = build_world(source, seed, size)
+        world = build(source, seed, size)
         content = service.pack(world.part(service.name))
     except Exception as error:
         place = traceback.extract_tb(error.__traceback__)[-1]

@@ -29,19 +29,20 @@ class InstanceBuilder:
     async def states(self, launches: list[Launch]) -> list[State]:
         """The state of each launch. Raises `HarnessFault`."""
         try:
-            return [await self._state(launch) for launch in launches]
+            states = await anyio.to_thread.run_sync(
+                self._worlds.of_launches, launches, limiter=self._building
+            )
+            for launch, state in zip(launches, states, strict=True):
+                await self._load(replace(launch, state=str(state.path)))
         except SetupError as error:
             raise HarnessFault(f"The sample's state could not be built: {error.message}") from error
+        return states
 
-    async def _state(self, launch: Launch) -> State:
-        state = await anyio.to_thread.run_sync(self._worlds.of_launch, launch, limiter=self._building)
+    async def _load(self, launch: Launch) -> None:
+        # To measure a state, a service may have to load it. Left to the samples, all would at once.
         if launch.sandbox_type == "host":
-            # To measure a state, a service may have to load it. Left to the samples, all would at once.
             measure = load_service(launch.service).footprint
-            await anyio.to_thread.run_sync(
-                measure, replace(launch, state=str(state.path)), limiter=self._loading
-            )
-        return state
+            await anyio.to_thread.run_sync(measure, launch, limiter=self._loading)
 
 
 class Instance:

@@ -11,7 +11,7 @@ from mcpmark_inspect.evals.schema_copies import Parameters
 _DEFINITIONS = ("$defs", "definitions")
 
 
-def tool_parameters(schema: Mapping[str, Any]) -> ToolParams:
+def tool_parameters(schema: Mapping[str, Any]) -> Parameters:
     """The server's schema, changed only as far as Inspect demands."""
     body = {key: value for key, value in schema.items() if key not in {"$schema", *_DEFINITIONS}}
     # Inspect's default would forbid undeclared arguments where the server does not.

@@ -18,6 +18,25 @@ class Parameters(ToolParams):
         return copied
 
 
+class OfferedParameters(Parameters):
+    """A schema for `Model.generate`. Inspect only logs its first copy, so all turns share one.
+
+    The copies of a sample's turns would otherwise be most of what the garbage collector goes over.
+    """
+
+    _logged: Parameters
+
+    @classmethod
+    def of(cls, parameters: Parameters) -> Self:
+        """Wrap a schema, which must not be changed afterwards."""
+        offered = cls.model_construct(parameters.model_fields_set, **dict(parameters))
+        offered._logged = parameters
+        return offered
+
+    def __deepcopy__(self, memo: dict[int, Any] | None = None) -> Any:
+        return self._logged
+
+
 def _copied(node: Any) -> Any:
     """A schema is a tree, and all its leaves are immutable."""
     kind = type(node)

@@ -17,6 +17,7 @@ from mcpmark_inspect.core.transcript import Item, responses_items
 from mcpmark_inspect.evals.mcp_format import loosened, tool_parameters
 from mcpmark_inspect.evals.model_apis.state import ApiState
 from mcpmark_inspect.evals.provider import host_shell
+from mcpmark_inspect.evals.schema_copies import OfferedParameters
 from mcpmark_inspect.evals.tool_results import shown_result
 from mcpmark_inspect.sandbox.session import REPLAY_SECONDS, Session, Verdict
 
@@ -101,7 +102,9 @@ class ServiceTools:
 
         parameters = tool_parameters(tool["inputSchema"])
         is_binding = self.session.router.schema_is_binding(name)
-        pair = ToolPair(define(parameters), define(ToolParams(additionalProperties=True)))
+        pair = ToolPair(
+            define(OfferedParameters.of(parameters)), define(ToolParams(additionalProperties=True))
+        )
         return define(parameters if is_binding else loosened(parameters)).as_tool(), pair
 
     def _bridged(self, tool: Mapping[str, Any], plain: Tool) -> Tool:

@@ -3,12 +3,10 @@
 import asyncio
 import concurrent.futures
 import contextlib
-import math
 import os
 import tempfile
 import threading
 import time
-from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
@@ -16,6 +14,7 @@ import anyio.to_thread
 import psutil
 
 from mcpmark_inspect.core.errors import HarnessFault, Incident, LimitReached
+from mcpmark_inspect.host.census import CENSUS
 from mcpmark_inspect.host.scratch import Folders
 from mcpmark_inspect.sandbox.supervisor import Supervisor
 from mcpmark_inspect.services import Footprint
@@ -25,7 +24,7 @@ _MIB = 2**20
 _LEAST_FREE_BYTES = 32 * _MIB
 _FASTEST_WRITING = 4096 * _MIB
 _LONGEST_PAUSE = 0.1
-# Measuring a sample is dear, so it waits until the machine has this much less than it had.
+# Measuring a sample is dear, so it is never done for a smaller fall in what the machine has free.
 _STEP_BYTES = 32 * _MIB
 _SECONDS_BETWEEN_MEASURES = 0.25
 _HALT_SECONDS = 0.25
@@ -57,6 +56,8 @@ class UsageWatch:
     def start(self) -> None:
         """Count what is written from now on."""
         self._since = time.time_ns()
+        self._memory = _Headroom(self._limits.memory - self._needs.memory)
+        self._disk = _Headroom(self._limits.disk)
         self._thread = threading.Thread(target=self._watch, args=[asyncio.get_running_loop()], daemon=True)
         self._thread.start()
 
@@ -96,15 +97,11 @@ class UsageWatch:
             raise
 
     def _watch(self, loop: asyncio.AbstractEventLoop) -> None:
-        memory, disk = _Level(), _Level()
         # If the folder is gone, `check_disk` says so.
         with contextlib.suppress(OSError):
             while True:
                 free = self._free_disk()
-                excess = disk.has_fallen(free) and self._disk_excess(free)
-                if not excess and memory.has_fallen(psutil.virtual_memory().available):
-                    excess = self._memory_excess()
-                if excess:
+                if excess := self._disk_excess(free) or self._memory_excess():
                     self._enforce(excess, loop)
                 if self._stopped.wait(min(max(free, _LEAST_FREE_BYTES) / _FASTEST_WRITING, _LONGEST_PAUSE)):
                     return
@@ -132,11 +129,13 @@ class UsageWatch:
         return free
 
     def _disk_excess(self, free: int) -> Incident | None:
+        if not self._disk.may_be_used_up(free):
+            return None
         # Never more than is left, so that any number of runaway samples leave room for the others.
         limit = min(self._limits.disk, max(free, _LEAST_FREE_BYTES))
-        if (written := _written(self._folders.in_use(), self._since)) <= max(
-            limit, self._forgiven + _STEP_BYTES
-        ):
+        written = _written(self._folders.in_use(), self._since)
+        self._disk.measured(limit - written)
+        if written <= max(limit, self._forgiven + _STEP_BYTES):
             return None
         # The rest of what it needs is its first state.
         self._was_too_small |= written <= min(self._needs.disk // 2, self._limits.disk)
@@ -147,7 +146,14 @@ class UsageWatch:
         return {supervisor.connection.process_id for supervisor in self._supervisors}
 
     def _memory_excess(self) -> Incident | None:
-        sizes = _memory_by_process(self._folders.in_use(), self._process_ids())
+        is_due = self._memory.may_be_used_up(psutil.virtual_memory().available)
+        # A census that another sample took costs this one next to nothing, and puts off its own.
+        if CENSUS.taken_at <= self._memory.measured_at:
+            if not is_due:
+                return None
+            CENSUS.take()
+        sizes = CENSUS.private_memory(self._folders.in_use(), self._process_ids())
+        self._memory.measured(self._limits.memory - sum(sizes.values()))
         if sum(sizes.values()) <= self._limits.memory:
             return None
         self._largest = max(sizes, key=sizes.__getitem__)
@@ -156,21 +162,24 @@ class UsageWatch:
         )
 
 
-class _Level:
-    """How much of something the machine has free."""
+class _Headroom:
+    """How much more memory or disk a sample may take. It cannot take more than the machine loses."""
 
-    def __init__(self) -> None:
-        self._highest = 0
-        self._measured_at = -math.inf
+    def __init__(self, left: int) -> None:
+        self.measured_at = time.monotonic()
+        self._left, self._free, self._lost = left, 0, 0
 
-    def has_fallen(self, free: int) -> bool:
-        self._highest = max(self._highest, free)
-        if self._highest - free < _STEP_BYTES:
+    def measured(self, left: int) -> None:
+        self.measured_at, self._left, self._lost = time.monotonic(), left, 0
+
+    def may_be_used_up(self, free: int) -> bool:
+        """Note what the machine has free, and tell whether it is time to measure the sample."""
+        self._lost += max(self._free - free, 0)
+        self._free = free
+        # A quarter, as what others give back hides a part of what this sample takes.
+        if self._lost < max(min(self._left, free) // 4, _STEP_BYTES):
             return False
-        if time.monotonic() - self._measured_at < min(_SECONDS_BETWEEN_MEASURES, free / _FASTEST_WRITING):
-            return False
-        self._highest, self._measured_at = free, time.monotonic()
-        return True
+        return time.monotonic() - self.measured_at >= min(_SECONDS_BETWEEN_MEASURES, free / _FASTEST_WRITING)
 
 
 def _written(folders: Sequence[Path], since: int) -> int:
@@ -185,24 +194,3 @@ def _written(folders: Sequence[Path], since: int) -> int:
                     elif (status := entry.stat(follow_symlinks=False)).st_ctime_ns >= since:
                         total += status.st_blocks * 512
     return total
-
-
-def _memory_by_process(folders: Sequence[Path], server_ids: set[int | None]) -> dict[psutil.Process, int]:
-    """The private memory of the servers, of what works in the folders, and of all their descendants."""
-    children, left = defaultdict(list), []
-    # In a container, this process works in such a folder, and is every sample's ancestor.
-    for process_id in set(psutil.pids()) - {os.getpid()}:
-        with contextlib.suppress(psutil.Error):
-            process = psutil.Process(process_id)
-            children[process.ppid()].append(process)
-            # A forked server and a database are no children of the server's command.
-            if process_id in server_ids or any(map(Path(process.cwd()).is_relative_to, folders)):
-                left.append(process)
-    sizes = {}
-    while left:
-        if (process := left.pop()) not in sizes:
-            left += children[process.pid]
-            with contextlib.suppress(psutil.Error):
-                memory = process.memory_info()
-                sizes[process] = memory.rss - getattr(memory, "shared", 0)
-    return sizes

@@ -26,13 +26,16 @@ def agent() -> Solver:
 
     async def solve(state: TaskState, generate: Generate) -> TaskState:
         pairs = take_tools().pairs(state.tools)
-        offered, executed = [one.shown for one in pairs], [one.executed for one in pairs]
+        offered = [one.shown for one in pairs]
         state.messages.insert(0, ChatMessageSystem(content=state.metadata["solving"]["system_prompt"]))
         compact = _compaction(state, state.messages, offered)
         while not state.completed:
             state.output = await Turn(state.messages, offered, compact).take()
             if state.output.stop_reason == "model_length" or not state.output.message.tool_calls:
                 break
+            # Only these, as Inspect goes over every tool that it is given.
+            called = {call.function for call in state.output.message.tool_calls}
+            executed = [one.executed for one in pairs if one.executed.name in called]
             state.messages += (await execute_tools(state.messages, executed)).messages
         return state
 

@@ -23,6 +23,31 @@ NODE = Program(
 )
 
 
+# The CommonJS modules in a bundle load Node's own with `require`, which an ES module lacks.
+_REQUIRE = "import { createRequire as _create } from 'node:module'; const require = _create(import.meta.url);"
+
+
+@dataclass(frozen=True)
+class Bundle:
+    """One file made of a server's modules. Node spends up to half of a server's start on finding them."""
+
+    external: tuple[str, ...] = ()
+    """Packages that are left out, and loaded as usual."""
+
+    @staticmethod
+    def path(script: Path) -> Path:
+        """Where a script's bundle is. That is beside it, as a server may read files by a relative path."""
+        return script.with_suffix(".bundle.mjs")
+
+    def make(self, script: Path) -> None:
+        """Bundle a script with esbuild."""
+        command = [*_ESBUILD.command(), str(script), f"--outfile={self.path(script)}", "--bundle"]
+        command += ["--platform=node", "--format=esm", "--log-level=error", f"--banner:js={_REQUIRE}"]
+        command += [f"--external:{name}" for name in self.external]
+        mend = "Delete the cache's folder `servers`, and try again."
+        install(f"the bundle of {script}", command, mend=mend, announce=False)
+
+
 @dataclass(frozen=True)
 class NodeServer:
     """An MCP server from npm, pinned by a lock file."""
@@ -31,6 +56,8 @@ class NodeServer:
     """A folder with `package.json` and `package-lock.json`."""
     package: str
     script: str
+    bundle: Bundle | None = None
+    """Made as the server is installed."""
 
     @property
     def version(self) -> str:
@@ -48,7 +75,7 @@ class NodeServer:
         script = folder / "node_modules" / self.package / self.script
         if not script.is_file():
             raise SetupError(f"{script} is missing. Delete {folder}, and it will be installed again.")
-        return [str(node), str(script)]
+        return [str(node), str(bundle if (bundle := Bundle.path(script)).is_file() else script)]
 
     @property
     def _cache_name(self) -> str:
@@ -63,11 +90,24 @@ class NodeServer:
             shutil.copy(self.manifest / name, folder)
         install(
             f"{self.package} {self.version}",
-            [npm, "ci", "--ignore-scripts", "--no-audit", "--no-fund", "--loglevel=warn"],
+            [
+                npm,
+                "ci",
+                "--ignore-scripts",
+                "--include=optional",
+                "--no-audit",
+                "--no-fund",
+                "--loglevel=warn",
+            ],
             cwd=folder,
             env={**os.environ, "PATH": path_with(node.parent)},
             mend="Check that npm reaches its registry. For offline use, run `mcpmark-inspect prepare` first.",
         )
+        if self.bundle:
+            self.bundle.make(folder / "node_modules" / self.package / self.script)
+
+
+_ESBUILD = NodeServer(Path(__file__).with_name("esbuild"), "esbuild", "bin/esbuild")
 
 
 def server_files(command: Sequence[str]) -> list[Path]:

@@ -3,10 +3,13 @@
 from pathlib import Path
 
 from mcpmark_inspect.authoring.drive import DriveWorld
-from mcpmark_inspect.host.toolchain.node import NodeServer
+from mcpmark_inspect.host.toolchain.node import Bundle, NodeServer
 from mcpmark_inspect.services.drive.environment import DriveEnvironment
 from mcpmark_inspect.services.parts import Replays
 from mcpmark_inspect.services.tables.service import TableService
+
+# fewer_apis.cjs keeps most of googleapis from loading, and the server must share its OAuth library.
+_BUNDLE = Bundle(external=("googleapis", "google-auth-library"))
 
 
 class _Replays(Replays):
@@ -21,4 +24,6 @@ class GoogleDrive(TableService):
     environment = DriveEnvironment
     world_type = DriveWorld
     replays = _Replays()
-    server_package = NodeServer(Path(__file__).parent, "@piotr-agier/google-drive-mcp", "dist/index.js")
+    server_package = NodeServer(
+        Path(__file__).parent, "@piotr-agier/google-drive-mcp", "dist/index.js", _BUNDLE
+    )

@@ -13,13 +13,15 @@ from mcpmark_inspect.authoring.filesystem import FileWorld
 from mcpmark_inspect.core.errors import SetupError
 from mcpmark_inspect.core.recording import RecordedCall, Replacer, Retargeter
 from mcpmark_inspect.host import archives
-from mcpmark_inspect.host.toolchain.node import NodeServer
+from mcpmark_inspect.host.toolchain.node import Bundle, NodeServer
 from mcpmark_inspect.services.base import Need, PackagedService, require_world
 from mcpmark_inspect.services.filesystem.environment import FilesystemEnvironment
 from mcpmark_inspect.services.needs import node_server_needs
 from mcpmark_inspect.services.parts import Containers, Replays, States
 
-_SERVER = NodeServer(Path(__file__).parent, "@modelcontextprotocol/server-filesystem", "dist/index.js")
+_SERVER = NodeServer(
+    Path(__file__).parent, "@modelcontextprotocol/server-filesystem", "dist/index.js", Bundle()
+)
 
 _ALLOWED_FOLDER = re.compile(r"Allowed directories:\n(/.+)")
 _ORIGINAL_FOLDER = re.compile(r"/[^\"\\\s]*/\.mcpmark_backups/backup_\w+")

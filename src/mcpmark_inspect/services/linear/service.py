@@ -3,7 +3,7 @@
 from pathlib import Path
 
 from mcpmark_inspect.authoring.linear import LinearWorld
-from mcpmark_inspect.host.toolchain.node import NodeServer
+from mcpmark_inspect.host.toolchain.node import Bundle, NodeServer
 from mcpmark_inspect.services.linear.environment import LinearEnvironment
 from mcpmark_inspect.services.parts import Replays
 from mcpmark_inspect.services.tables.service import TableService
@@ -18,6 +18,6 @@ class Linear(TableService):
 
     name = "linear"
     environment = LinearEnvironment
-    server_package = NodeServer(Path(__file__).parent, "@tacticlaunch/mcp-linear", "dist/index.js")
+    server_package = NodeServer(Path(__file__).parent, "@tacticlaunch/mcp-linear", "dist/index.js", Bundle())
     world_type = LinearWorld
     replays = _Replays()

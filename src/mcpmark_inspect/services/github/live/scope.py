@@ -22,6 +22,11 @@ _WRITABLE = re.compile(
     r"/(contents|git|issues|pulls|labels|milestones|merges|branches|commits|statuses|releases"
     r"|actions/(runs|jobs|workflows))(/.*)?"
 )
+# Not hooks, keys or variables, which may be the organisation's.
+_READ_ONLY = re.compile(
+    r"/?|/(assignees|check-runs|check-suites|collaborators|comments|compare|contributors|forks|languages|license"
+    r"|readme|tags|tarball|topics|zipball|actions/artifacts)(/.*)?"
+)
 _QUALIFIER = re.compile(r'(?<![^\s(])(repo|org|user|owner):"?([\w./-]+)"?')
 _MUTATIONS = {
     "addPullRequestReview",
@@ -58,9 +63,11 @@ class Scope:
         _refuse_climbing(path)
         if match := _REPOSITORY.fullmatch(path):
             is_ours = match[3] == str(self.id) if match[3] else self.is_ours(match[1], match[2])
-            if not is_ours or not (method == "GET" or _WRITABLE.fullmatch(match[4] or "")):
+            part = match[4] or ""
+            is_open = _WRITABLE.fullmatch(part) or (method == "GET" and _READ_ONLY.fullmatch(part))
+            if not (is_ours and is_open):
                 raise OutOfScope
-            path = f"/repos/{self.real_full_name}{match[4] or ''}"
+            path = f"/repos/{self.real_full_name}{part}"
         elif method == "GET" and _SEARCHES.fullmatch(path):
             pairs = dict(parse_qsl(query))
             query = urlencode(pairs | {"q": self._search(pairs.get("q", ""))})
