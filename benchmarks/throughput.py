@@ -6,7 +6,7 @@ from mcpmark_inspect.core.services import BUILT_IN
 
 def main() -> None:
     for service in BUILT_IN:
-        samples = 16 if service == "playwright" else 100
+        samples = 16 if service == "playwright" else 48
         run = scripted_eval(service, samples)
         print(
             f"{service}: {run.seconds / samples:.2f} s a sample, "

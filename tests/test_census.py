@@ -37,7 +37,6 @@ async def test_other_samples_starts_do_not_make_each_sample_list_the_processes(m
     machine, listed, pids = SimpleNamespace(available=16_000 * MIB), [], psutil.pids
     monkeypatch.setattr(psutil, "virtual_memory", lambda: machine)
     monkeypatch.setattr(psutil, "pids", lambda: listed.append(machine.available) or pids())
-    monkeypatch.setattr(usage, "_SECONDS_BETWEEN_MEASURES", 0)
     limits, scratch = Footprint(memory=1000 * MIB, disk=1000 * MIB), Scratch()
     watches = [usage.UsageWatch(scratch, limits, Footprint(), []) for _ in range(30)]
     for watch in watches:
@@ -45,6 +44,6 @@ async def test_other_samples_starts_do_not_make_each_sample_list_the_processes(m
         await watch.stop()
     for _ in range(20):
         machine.available -= 50 * MIB
-        assert not any(watch._memory_excess() for watch in watches)
+        assert not any(watch._memory_excess(machine.available) for watch in watches)
     scratch.close(keep=False)
     assert 1 <= len(listed) <= 4

@@ -20,6 +20,8 @@ class Figures:
     rare_stall: float
     """How long an answer of the model waited for the event loop, at the 99th percentile."""
     longest_stall: float
+    longest_collection: float
+    """The longest pause for Python's garbage collector."""
 
 
 def scripted_eval(

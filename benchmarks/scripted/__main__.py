@@ -4,6 +4,7 @@ Usage: python -m benchmarks.scripted SERVICE SAMPLES SECONDS_A_TURN AT_ONCE [emp
 """
 
 import asyncio
+import gc
 import json
 import sys
 import tempfile
@@ -38,6 +39,20 @@ def has_passed(sample: EvalSampleSummary, *, is_empty: bool) -> bool:
     return score is not None and score.value == "C" and (score.metadata or {})["tool_calls"] == CALLS
 
 
+def timed_collections() -> list[float]:
+    """A list that gains the seconds of each garbage collection from now on."""
+    seconds: list[float] = []
+
+    def note(phase: str, _: object) -> None:
+        if phase == "start":
+            seconds.append(time.perf_counter())
+        else:
+            seconds[-1] = time.perf_counter() - seconds[-1]
+
+    gc.callbacks.append(note)
+    return seconds
+
+
 async def measure(
     service: str, samples: int, seconds_a_turn: float, at_once: int | None, *, is_empty: bool
 ) -> dict[str, float]:
@@ -45,6 +60,7 @@ async def measure(
     stalls: list[float] = []
     if is_empty:
         task = emptied(**await outline(task))
+    collections = timed_collections()
     start, busy, own = time.perf_counter(), busy_seconds(), time.process_time()
     with tempfile.TemporaryDirectory() as logs:
         (log,) = await eval_async(
@@ -61,6 +77,7 @@ async def measure(
             "own_cpu": time.process_time() - own,
             "rare_stall": sorted(stalls)[len(stalls) * 99 // 100],
             "longest_stall": max(stalls),
+            "longest_collection": max(collections),
         }
         ended = read_eval_log_sample_summaries(log.location)
     good = [one for one in ended if has_passed(one, is_empty=is_empty)]

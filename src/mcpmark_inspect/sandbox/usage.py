@@ -23,10 +23,9 @@ _MIB = 2**20
 # A write that fails gives its space back at once, so a disk counts as full a little before it is.
 _LEAST_FREE_BYTES = 32 * _MIB
 _FASTEST_WRITING = 4096 * _MIB
-_LONGEST_PAUSE = 0.1
+_LONGEST_PAUSE = 0.25
 # Measuring a sample is dear, so it is never done for a smaller fall in what the machine has free.
 _STEP_BYTES = 32 * _MIB
-_SECONDS_BETWEEN_MEASURES = 0.25
 _HALT_SECONDS = 0.25
 _MEND = "Free some space, or set TMPDIR to a larger disk."
 
@@ -100,10 +99,10 @@ class UsageWatch:
         # If the folder is gone, `check_disk` says so.
         with contextlib.suppress(OSError):
             while True:
-                free = self._free_disk()
-                if excess := self._disk_excess(free) or self._memory_excess():
+                disk, memory = self._free_disk(), psutil.virtual_memory().available
+                if excess := self._disk_excess(disk) or self._memory_excess(memory):
                     self._enforce(excess, loop)
-                if self._stopped.wait(min(max(free, _LEAST_FREE_BYTES) / _FASTEST_WRITING, _LONGEST_PAUSE)):
+                if self._stopped.wait(_pause(min(disk, memory))):
                     return
 
     async def _halt(self, excess: Incident) -> None:
@@ -145,8 +144,8 @@ class UsageWatch:
         """The processes that count wherever they work."""
         return {supervisor.connection.process_id for supervisor in self._supervisors}
 
-    def _memory_excess(self) -> Incident | None:
-        is_due = self._memory.may_be_used_up(psutil.virtual_memory().available)
+    def _memory_excess(self, free: int) -> Incident | None:
+        is_due = self._memory.may_be_used_up(free)
         # A census that another sample took costs this one next to nothing, and puts off its own.
         if CENSUS.taken_at <= self._memory.measured_at:
             if not is_due:
@@ -177,9 +176,12 @@ class _Headroom:
         self._lost += max(self._free - free, 0)
         self._free = free
         # A quarter, as what others give back hides a part of what this sample takes.
-        if self._lost < max(min(self._left, free) // 4, _STEP_BYTES):
-            return False
-        return time.monotonic() - self.measured_at >= min(_SECONDS_BETWEEN_MEASURES, free / _FASTEST_WRITING)
+        return self._lost >= max(min(self._left, free) // 4, _STEP_BYTES)
+
+
+def _pause(free: int) -> float:
+    """Seconds in which a sample cannot use up what the machine has free."""
+    return min(max(free, _LEAST_FREE_BYTES) / _FASTEST_WRITING, _LONGEST_PAUSE)
 
 
 def _written(folders: Sequence[Path], since: int) -> int:
