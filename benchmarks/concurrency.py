@@ -17,7 +17,7 @@ def described(run: Figures) -> str:
     return (
         f"{run.seconds:.0f} s, with {run.own_cpu:.0f} s of CPU in the eval's process and "
         f"{run.machine_cpu:.0f} s in all. Answers waited {run.rare_stall:.2f} s at the 99th percentile, and "
-        f"{run.longest_stall:.2f} s at most. The longest garbage collection took {run.longest_collection:.2f} s"
+        f"{run.longest_stall:.2f} s at most. The longest collection took {run.longest_collection:.2f} s"
     )
 
 

@@ -3,6 +3,7 @@
 They run in a virtual environment that the README's own `pip install` fills, so they need the package
 registries. It is new, unless MCPMARK_TEST_CACHE keeps it. The model is a loopback API that follows the task's
 `solve.py`. `NARROWED` has every change to what the pages say, and `NOT_RUN` what is left out.
+If MCPMARK_TEST_PACKAGE is a wheel's absolute path or a git URL, the pages install that in place of the clone.
 
 The guide to MCPMark Verified takes its downloads from MCPMARK_TEST_SOURCE and MCPMARK_TEST_OFFICIAL, as
 tests/test_official_checkout.py does, and is skipped without them.
@@ -11,6 +12,7 @@ tests/test_official_checkout.py does, and is skipped without them.
 import json
 import os
 import re
+import shlex
 import shutil
 import signal
 import subprocess
@@ -31,6 +33,7 @@ from tests.support.suite import BIN, SHORT_TASKS, command, metrics, only_log, sc
 from tests.support.web import Loopback, closed_port
 
 SOURCE, MATERIAL = os.environ.get("MCPMARK_TEST_SOURCE"), os.environ.get("MCPMARK_TEST_OFFICIAL")
+PACKAGE = shlex.quote(os.environ.get("MCPMARK_TEST_PACKAGE", "."))
 NOTION, FILESYSTEM = SHORT_TASKS["notion"], SHORT_TASKS["filesystem"]
 OFFICIAL_TASKS = "file_property/size_classification,chinook/customer_data_migration"
 
@@ -39,6 +42,7 @@ NOT_RUN = {"mcpmark-inspect snapshot": "It needs a Notion account that holds MCP
 # By page, each pattern with its replacement. Evals run one or two tasks, and Make uses the checkout's .venv.
 NARROWED = {
     "README.md": {
+        r"(?<=^pip install )\.$": PACKAGE,
         r"^inspect eval .*": rf"\g<0> -T tasks={NOTION}",
         r"^inspect view": r"\g<0> --port $VIEW_PORT",
         r"^make demo": rf"INSPECT_EVAL_LIMIT=1 \g<0> --assume-old .venv/ready BIN={BIN}",
@@ -58,7 +62,11 @@ NARROWED = {
     },
     "docs/guides/compare-servers.md": {"--epochs 4": f"-T tasks={FILESYSTEM}"},
     "docs/guides/write-a-task.md": {},
-    "docs/guides/train.md": {"-n 20": "-n 1", r"https://api\.openai\.com/v1": "$OPENAI_BASE_URL"},
+    "docs/guides/train.md": {
+        r"(?<=pip install )\.": PACKAGE,
+        "-n 20": "-n 1",
+        r"https://api\.openai\.com/v1": "$OPENAI_BASE_URL",
+    },
 }
 
 
