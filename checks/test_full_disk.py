@@ -33,11 +33,11 @@ def disk():
 
 @pytest.mark.parametrize("service", SHORT_TASKS)
 def test_a_temporary_folder_that_is_full_for_a_moment_is_never_a_zero(service, disk):
-    """Notion's calls need no disk, and a site's small change fits in its database's file."""
+    """Some stand-ins keep their state in memory, and a site's small change fits in its database's file."""
     cases = {
         "idleness": "^I$",
         "disk set-up": FULL,
-        "disk call": f"^C$|{FULL}" if service in {"notion", "playwright"} else FULL,
+        "disk call": FULL if service in {"filesystem", "postgres", "github"} else f"^C$|{FULL}",
         "disk verifier": FULL,
         "nothing": "^C$",
     }

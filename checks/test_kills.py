@@ -31,6 +31,7 @@ MATRIX = {
     "filesystem": SERVER + VERIFIER + FORK_PARENT,
     "notion": SERVER + kills("stand-in", "Notion API no longer answers"),
     "github": SERVER + kills("stand-in", "GitHub API no longer answers") + FORK_PARENT,
+    **{name: SERVER + kills("stand-in", "API no longer answers") for name in ("slack", "linear", "drive")},
     "postgres": [
         *SERVER,
         *kills("postmaster", "PostgreSQL died"),

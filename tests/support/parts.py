@@ -76,7 +76,7 @@ class Listener:
         return [
             transport
             for transport in _objects(asyncio.Transport)
-            if self._is_ours(transport.get_extra_info("sockname")) and not transport.is_closing()
+            if not transport.is_closing() and self._is_ours(transport.get_extra_info("sockname"))
         ]
 
     def _is_ours(self, address):
