@@ -180,7 +180,7 @@ def test_cleaning_up_after_sigkill_spares_a_running_eval(held, temporary):
         running.wait_until(lambda: has_reached(2))
         its_folders = set(temporary.iterdir())
         its_servers = [
-            one for one, line in running.seen.items() if "checkpointer" in line or "dist/index.js" in line
+            one for one, line in running.seen.items() if "checkpointer" in line or "dist/index." in line
         ]
         for mark in Path("reached").iterdir():
             mark.unlink()

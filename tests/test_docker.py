@@ -1,9 +1,13 @@
 """`sandbox_type=docker`, on a real engine."""
 
+import ast
 import os
+import re
 import signal
 import subprocess
+import sys
 import time
+from importlib.metadata import packages_distributions
 
 import pytest
 from inspect_ai.solver import solver
@@ -11,7 +15,7 @@ from inspect_ai.util import sandbox
 
 from mcpmark_inspect import SetupError, filesystem, mcpmark, noop, postgres, reference
 from mcpmark_inspect.catalog.folders import find_tasks
-from mcpmark_inspect.core.resources import DATA
+from mcpmark_inspect.core.resources import DATA, PACKAGE
 from mcpmark_inspect.core.services import BUILT_IN, GROUPS
 from mcpmark_inspect.host.archives import unpack
 from mcpmark_inspect.sandbox.container.image import docker_problem
@@ -41,6 +45,23 @@ def test_a_container_is_sent_one_verifier_and_no_solution(tmp_path):
     assert [path.parent.name for path in tmp_path.rglob("verify.py")] == ["payment_run"]
     assert len(list(tmp_path.rglob("world.py"))) == 1
     assert not list(tmp_path.rglob("solve.py"))
+
+
+def imported_by(file):
+    for node in ast.walk(ast.parse(file.read_bytes())):
+        if isinstance(node, ast.Import):
+            yield from (alias.name.partition(".")[0] for alias in node.names)
+        elif isinstance(node, ast.ImportFrom) and not node.level:
+            yield node.module.partition(".")[0]
+
+
+def test_an_image_has_every_library_that_a_verifier_or_a_world_imports():
+    files = [file for folder in (DATA / "tasks", PACKAGE / "authoring") for file in folder.rglob("*.py")]
+    modules = {name for file in files if file.name != "solve.py" for name in imported_by(file)}
+    providers = packages_distributions()
+    needed = {providers[name][0] for name in modules - sys.stdlib_module_names - {"mcpmark_inspect"}}
+    pinned = re.findall(r"^[\w-]+", (DATA / "sandboxes/requirements.txt").read_text("utf-8"), re.MULTILINE)
+    assert {name.lower().replace("_", "-") for name in needed} - set(pinned) == set()
 
 
 @needs_docker
