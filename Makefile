@@ -38,6 +38,8 @@ lint: $(READY)
 	$(BIN)/mypy
 	$(BIN)/lint-imports --no-cache
 	$(BIN)/inspect-evals-lint mcpmark_inspect
+	@# CI does not run the long checks, but they must at least load.
+	$(BIN)/pytest --collect-only --quiet --quiet checks/*.py checks/verdicts
 
 audit: $(READY) browser
 	$(BIN)/pytest checks/bundled.py --numprocesses auto

@@ -9,8 +9,8 @@ from pathlib import Path
 from mcpmark_inspect import reference
 from mcpmark_inspect.evals import assembly
 from mcpmark_inspect.sandbox.container import session as container
+from tests.support.container import Wire
 from tests.support.suite import command, metrics, only_log, score
-from tests.test_container_main import Wire
 from tests.test_seeds import seeded, short_ids
 
 __all__ = ["seeded"]
@@ -56,7 +56,7 @@ def test_a_containers_main_process_is_sent_a_later_seed_and_its_overlay(
     (vault := tmp_path / "vault").mkdir()
     monkeypatch.setattr(assembly, "image_for", lambda launches: "unused")
     monkeypatch.setattr(assembly, "_sandbox", lambda task, image: "local")
-    monkeypatch.setattr(container, "sandbox", lambda: Wire("socket"))
+    monkeypatch.setattr(container, "sandbox", lambda name: Wire("socket"))
     monkeypatch.setattr(container, "VAULT", str(vault))
     variables = os.environ | {"MCPMARK_SHARED_CACHE": str(shared_cache)}
     with subprocess.Popen([sys.executable, "-c", MAIN, vault], env=variables) as main:
