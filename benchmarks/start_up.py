@@ -11,7 +11,7 @@ from pathlib import Path
 
 from mcpmark_inspect.core.services import BUILT_IN
 
-_ROUNDS = 5
+_ROUNDS = 3
 _PATIENCE_SECONDS = 300
 
 _EMPTY_TASK = """
